@@ -106,10 +106,11 @@ def at_low_priority(settings: Settings, work: Callable[[], T]) -> T:
 @cache
 def _recogniser_thread(_pid: int, niceness: int) -> ThreadPoolExecutor:
     # A thread of our own, because a caller's priority could not be raised again.
-    return ThreadPoolExecutor(1, "recogniser", _lower_priority, (niceness,))
+    return ThreadPoolExecutor(1, "recogniser", lower_priority, (niceness,))
 
 
-def _lower_priority(niceness: int) -> None:
+def lower_priority(niceness: int) -> None:
+    """Of the calling thread, for good."""
     if sys.platform == "linux":
         thread = threading.get_native_id()
         os.setpriority(os.PRIO_PROCESS, thread, max(niceness, os.getpriority(os.PRIO_PROCESS, thread)))

@@ -1,9 +1,7 @@
 """Runs a batch's steps in this process, with no broker."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 
 from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import select
@@ -11,14 +9,13 @@ from sqlalchemy.orm import Session
 
 from prooflisten.hashing import key_of
 from prooflisten.store.leases import lock_batch
-from prooflisten.store.tables import Batch, BatchState, Runner, Step, StepKind, StepState, Take
+from prooflisten.store.tables import Batch, BatchState, Runner, Step, StepState, Take
 from prooflisten_workers.control import cancel_batch
-from prooflisten_workers.steps.execute import Outcome, run_step
+from prooflisten_workers.lanes import run_in_lanes
 from prooflisten_workers.steps.failures import WORKER_DIED, retry_or_give_up
 from prooflisten_workers.steps.worker import Worker
 from prooflisten_workers.submission import Gathered, create_batch
 
-IDLE_S = 0.2
 UNFINISHED = (BatchState.QUEUED, BatchState.RUNNING)
 
 
@@ -59,18 +56,7 @@ def is_being_run(worker: Worker, batch: Batch) -> bool:
 def run_batch(worker: Worker, batch_id: int) -> None:
     """Run the batch until it is done or cancelled. The caller holds its run lock."""
     _take_over_leases(worker, batch_id)
-    worker = replace(worker, slot_patience_s=3.0)
-    ready = select(Step.id).where(Step.batch_id == batch_id, Step.state == StepState.READY).order_by(Step.id).limit(1)
-    recogniser_is_taken = False
-    while True:
-        with worker.database.read() as session:
-            if session.get_one(Batch, batch_id).is_over:
-                return
-            other_work = session.scalar(ready.where(Step.kind != StepKind.DECODE)) if recogniser_is_taken else None
-            step_id = other_work or session.scalar(ready)
-        if recogniser_is_taken and not other_work:
-            time.sleep(IDLE_S)
-        recogniser_is_taken = step_id is None or run_step(worker, step_id) is Outcome.GAVE_WAY
+    run_in_lanes(worker, batch_id)
 
 
 def _take_over_leases(worker: Worker, batch_id: int) -> None:

@@ -4,18 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from prooflisten.audio.block import RATE, Block, to_samples
+from prooflisten.audio.block import RATE, Block, Samples, to_samples
 from prooflisten.listening.draft import as_whisper_writes
 from prooflisten.listening.takes import Take
 from prooflisten.listening.word_times import TimedWord
 from prooflisten.text.alignment import Difference
 from prooflisten.text.differences import needs_second_opinion
-from prooflisten.text.hearing import Comparison, HeardWord, Letters, Stretch
+from prooflisten.text.hearing import Comparison, HeardWord, Stretch
 from prooflisten.text.transcript import Transcript
 from prooflisten.text.words import Wording
 
 if TYPE_CHECKING:
-    from prooflisten.models.wav2vec2 import Speller
     from prooflisten.models.whisper import Whisper
 
 _MOST_WORDS = 12  # a longer difference needs no model to confirm it
@@ -83,10 +82,10 @@ def _middles(expected: Wording, heard: Transcript, difference: Difference) -> It
             yield left + written + right
 
 
-def spell(
-    speller: "Speller", block: Block, heard: Transcript, differences: Sequence[Difference], unworded: Sequence[Stretch]
-) -> list[Letters]:
-    """The second opinion on each difference and each stretch of unworded voice, with the words either side."""
+def to_spell(
+    block: Block, heard: Transcript, differences: Sequence[Difference], unworded: Sequence[Stretch]
+) -> list[tuple[float, Samples]]:
+    """For the second opinion: each difference and each stretch of unworded voice, with the words either side."""
     spans = [heard.times(heard.with_context(d.heard)) for d in differences if heard and needs_second_opinion(d)]
     for stretch in unworded:
         following = heard.first_after(stretch.start_s)
@@ -100,11 +99,12 @@ def spell(
         else:
             joined.append([start_s, end_s])
 
-    letters = []
+    pieces = []
     longest = to_samples(_LONGEST_SPELLING_S)
     for start_s, end_s in joined:
         first = max(0, to_samples(start_s) - block.start)
         samples = block.samples[first : to_samples(end_s) - block.start]
-        for at in range(0, len(samples), longest):
-            letters.append(Letters.pack((block.start + first + at) / RATE, speller.costs(samples[at : at + longest])))
-    return letters
+        pieces += [
+            ((block.start + first + at) / RATE, samples[at : at + longest]) for at in range(0, len(samples), longest)
+        ]
+    return pieces

@@ -10,6 +10,7 @@ from prooflisten.listening.word_times import TimedWord, group_tokens, time_words
 
 if TYPE_CHECKING:
     from prooflisten.models.whisper import Decoding, Draft, Whisper
+    from prooflisten.models.whisper_decoder import Memory
 
 _WORTH_ANOTHER_TAKE_S = 0.9  # of voice without words
 _MOST_TAKES = 4
@@ -27,9 +28,13 @@ class Take:
 
 
 def transcribe(
-    whisper: "Whisper", samples: Samples, voicing: Voicing, draft: Callable[[], "Draft | None"]
+    whisper: "Whisper",
+    samples: Samples,
+    voicing: Voicing,
+    draft: Callable[[], "Draft | None"],
+    encoded: "Memory | None" = None,
 ) -> list[Take]:
-    takes = [_take(whisper, samples, voicing, 0, draft())]
+    takes = [_take(whisper, samples, voicing, 0, draft(), encoded)]
     tried = -1
     for _ in range(_MOST_TAKES - 1):
         holes = [hole for hole in _holes(takes, voicing) if hole[0] > tried]
@@ -65,8 +70,15 @@ def _missing_s(takes: list[Take], voicing: Voicing) -> float:
     return sum(voicing.voiced_s(*hole) for hole in _holes(takes, voicing))
 
 
-def _take(whisper: "Whisper", samples: Samples, voicing: Voicing, start: int, draft: "Draft | None") -> Take:
-    decoding = whisper.transcribe(samples[start * HOP :], draft)
+def _take(
+    whisper: "Whisper",
+    samples: Samples,
+    voicing: Voicing,
+    start: int,
+    draft: "Draft | None",
+    encoded: "Memory | None" = None,
+) -> Take:
+    decoding = whisper.transcribe(samples[start * HOP :], draft, encoded)
     scores = decoding.log_probabilities
     if decoding.no_speech > _NO_SPEECH and sum(scores) < _UNSURE * len(scores):
         return Take(decoding=decoding, words=[])

@@ -10,6 +10,7 @@ from prooflisten.audio.block import RATE, Samples
 from prooflisten.audio.frames import HOP, power_spectra
 from prooflisten.audio.mel import mel_filters
 from prooflisten.errors import ModelError, one_line
+from prooflisten.models.threads import LOADING
 from prooflisten.settings import Settings
 
 MOS_MODEL = "DNSMOS P.808"
@@ -37,7 +38,8 @@ def _features(window: Samples) -> Samples:
 @cache
 def _session(threads: int | None) -> Any:
     try:
-        import onnxruntime
+        with LOADING:
+            import onnxruntime
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or 0

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from prooflisten.errors import ModelError, one_line
+from prooflisten.models.threads import LOADING
 from prooflisten.models.voice_ecapa import ECAPA, SpeechBrainEncoder
 from prooflisten.models.voice_encoder import VoiceEncoder
 from prooflisten.models.voice_ge2e import GE2E, Ge2eEncoder, ge2e_weights
@@ -51,9 +52,10 @@ def similarity_limits(name: str) -> tuple[float, float]:
 @cache
 def _load(name: str, device: str, threads: int | None) -> VoiceEncoder:
     try:
-        if name == GE2E:
-            return Ge2eEncoder(_ge2e_weights(), device, threads)
-        return SpeechBrainEncoder(name, device, threads)
+        with LOADING:
+            if name == GE2E:
+                return Ge2eEncoder(_ge2e_weights(), device, threads)
+            return SpeechBrainEncoder(name, device, threads)
     except ModelError:
         raise
     except Exception as error:  # the hub's client and a model's recipe can raise anything

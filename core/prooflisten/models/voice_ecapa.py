@@ -56,8 +56,8 @@ class SpeechBrainEncoder(VoiceEncoder):
         from speechbrain.inference.classifiers import EncoderClassifier
 
         _disarm_lazy_modules()
-        self.name = name
-        chosen = torch_device(device, threads)
+        self.name, self.threads = name, threads
+        chosen = torch_device(device)
         # Twice as fast where the CPU has it, and the vectors agree to four places.
         self._halved = chosen == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
         self._model = EncoderClassifier.from_hparams(
@@ -75,5 +75,6 @@ class SpeechBrainEncoder(VoiceEncoder):
             lengths = torch.ones(len(windows), device=device)
             features = parts.mean_var_norm(parts.compute_features(torch.from_numpy(windows).to(device)), lengths)
             with torch.autocast("cpu", torch.bfloat16, enabled=self._halved):
-                vectors: Samples = parts.embedding_model(features, lengths)[:, 0].float().cpu().numpy()
+                # With lengths, its masks would turn every layer's output back into 32 bits.
+                vectors: Samples = parts.embedding_model(features)[:, 0].float().cpu().numpy()
         return vectors

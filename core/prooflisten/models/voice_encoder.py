@@ -7,6 +7,7 @@ import numpy as np
 from prooflisten.audio.block import RATE, Samples, Turn
 from prooflisten.audio.voice_windows import voice_windows
 from prooflisten.errors import AudioError, ModelError, one_line
+from prooflisten.models.threads import use_threads
 
 LEVEL_DB = -23.0  # every window is brought to this, so that loudness is no part of a voice
 BATCH = 32
@@ -15,6 +16,7 @@ MOST_WINDOWS = 120
 
 class VoiceEncoder(ABC):
     name: str
+    threads: int | None = None
     limits: tuple[float, float]  # the least similarity of one voice to itself, in an audit and in a test
     stride: int  # a slow encoder looks at one window in this many, and closer only where the voice seems to change
 
@@ -23,6 +25,7 @@ class VoiceEncoder(ABC):
 
     def embed_windows(self, windows: Samples) -> Samples:
         """A unit vector for each row of 16 kHz speech."""
+        use_threads(self.threads)
         levelled = windows * (10 ** (LEVEL_DB / 20) / np.maximum(windows.std(axis=1, keepdims=True), 1e-6))
         try:
             vectors = [self._encode(batch) for batch in np.array_split(levelled, -(-len(levelled) // BATCH))]
@@ -45,9 +48,7 @@ def unit(vectors: Samples) -> Samples:
     return scaled
 
 
-def torch_device(device: str, threads: int | None) -> str:
+def torch_device(device: str) -> str:
     import torch
 
-    if threads:
-        torch.set_num_threads(threads)
     return ("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device

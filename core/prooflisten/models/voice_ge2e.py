@@ -30,7 +30,7 @@ class Ge2eEncoder(VoiceEncoder):
     def __init__(self, weights: Path, device: str, threads: int | None) -> None:
         import torch
 
-        self._device = torch_device(device, threads)
+        self._device, self.threads = torch_device(device), threads
         self._lstm = torch.nn.LSTM(MEL_BANDS, SIZE, LAYERS, batch_first=True)
         self._linear = torch.nn.Linear(SIZE, SIZE)
         network = torch.nn.ModuleDict({"lstm": self._lstm, "linear": self._linear})

@@ -77,7 +77,8 @@ class Speller:
         self._shapes = list(zip(config["conv_kernel"], config["conv_stride"], strict=True))
         self._convolutions = [weights.linear(f"{name}.conv") for name in names]
         self._norms = [weights.norm(f"{name}.layer_norm") for name in names if config["feat_extract_norm"] == "layer"]
-        self._scale = [part.to(device) for part in weights.scale_and_shift(f"{names[0]}.layer_norm")]
+        first = weights.tensors[f"{names[0]}.conv.weight"][:, 0], *weights.scale_and_shift(f"{names[0]}.layer_norm")
+        self._first = [part.double().numpy() for part in first]
         self._feature_norm = weights.norm("feature_projection.layer_norm")
         self._project = weights.linear("feature_projection.projection")
 
@@ -114,12 +115,12 @@ class Speller:
         wave = torch.from_numpy((samples - samples.mean()) / np.sqrt(samples.var() + np.float32(1e-7)))
         frames = self._arithmetic.hold(wave[:, None])
         for index, (convolve, (size, stride)) in enumerate(zip(self._convolutions, self._shapes, strict=True)):
-            frames = convolve(sliding_rows(frames, size, stride))
+            rows = sliding_rows(frames, size, stride)
             if self._norms:
-                frames = self._norms[index](frames)
-            elif index == 0:
-                frames = self._normalised_over_time(frames)
-            frames = functional.gelu(frames)
+                frames = self._norms[index](convolve(rows))
+            else:
+                frames = convolve(rows) if index else self._normalised_over_time(rows)
+            frames = torch.ops.aten.gelu_(frames)
         frames = self._project(self._feature_norm(frames))
 
         kernel, bias = self._position
@@ -133,7 +134,12 @@ class Speller:
         frames = self._arithmetic.hold(frames)
         return self._spell(self._norm(frames) if self._norm_first else frames).float().cpu().numpy()
 
-    def _normalised_over_time(self, frames: Tensor) -> Tensor:
-        # One thread sums each channel. batch_norm would split the sums, so its result varies with the thread count.
-        channels = functional.layer_norm(frames.T.float(), (len(frames),))
-        return self._arithmetic.hold(torch.addcmul(self._scale[1], channels.T, self._scale[0])).contiguous()
+    def _normalised_over_time(self, rows: Tensor) -> Tensor:
+        """The first convolution and its norm in one product: a channel's mean and variance follow from the taps'."""
+        taps = rows.double().cpu().numpy()
+        mean = taps.mean(axis=0)
+        covariance = np.einsum("ti,tj->ij", taps, taps) / len(taps) - np.outer(mean, mean)
+        kernel, scale, shift = self._first
+        kernel = kernel * (scale / np.sqrt(np.einsum("ci,ij,cj->c", kernel, covariance, kernel) + 1e-5))[:, None]
+        weight, bias = (self._arithmetic.hold(torch.from_numpy(part)) for part in (kernel, shift - kernel @ mean))
+        return functional.linear(rows, weight, bias)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from faster_whisper.feature_extractor import FeatureExtractor
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from prooflisten.audio.block import RATE, Samples
+from prooflisten.audio.mel import whisper_features
 from prooflisten.models.torch_layers import Arithmetic
 from prooflisten.models.whisper_decoder import Decoder, Memory
 from prooflisten.models.whisper_encoder import load_encoder
@@ -39,7 +39,7 @@ class Whisper:
         weights = WhisperWeights(folder)
         config = json.loads((folder / "config.json").read_bytes())
         self._tokenizer = Tokenizer.from_str((folder / "tokenizer.json").read_text("utf-8"))
-        self._features = FeatureExtractor(feature_size=weights["encoder/conv1/weight"].shape[1])
+        self._bands = weights["encoder/conv1/weight"].shape[1]
         self._encode = load_encoder(folder, weights, device)
         self._decoder = Decoder(weights, config["alignment_heads"], Arithmetic.for_few_rows(device))
 
@@ -63,11 +63,14 @@ class Whisper:
         return str(self._tokenizer.decode([token for token in tokens if token < self.end]))
 
     @torch.inference_mode()
-    def transcribe(self, samples: Samples, draft: Draft | None = None) -> Decoding:
+    def encode(self, samples: Samples) -> Memory:
+        return self._decoder.remember(self._encode(whisper_features(samples, self._bands)))
+
+    @torch.inference_mode()
+    def transcribe(self, samples: Samples, draft: Draft | None = None, encoded: Memory | None = None) -> Decoding:
         """The likeliest token at every step. A draft is checked many tokens at a time and is kept only as far as it is
         just that, so it changes the time taken and never what is heard."""
-        padded = np.pad(samples, (0, self._features.n_samples - len(samples)))
-        memory = self._decoder.remember(self._encode(self._features(padded)[:, : self._features.nb_max_frames]))
+        memory = encoded or self.encode(samples)
         states, _ = self._decoder.run(memory, self._prompt[:-1], 0)
         no_speech = float(self._decoder.logits(states[:1]).softmax(dim=1)[0, self._no_speech])
 

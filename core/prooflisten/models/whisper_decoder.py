@@ -46,6 +46,7 @@ class _Layer:
 class Decoder:
     def __init__(self, weights: WhisperWeights, alignment_heads: Sequence[Sequence[int]], arithmetic: Arithmetic):
         self._arithmetic = arithmetic
+        self._wide = Arithmetic.for_many_rows(arithmetic.device)  # every pass reads all the frames' values
         self._heads = int(weights["decoder/num_heads"])
         self._embeddings, self._embedding_step = (
             weights["decoder/embeddings/weight"],
@@ -66,7 +67,8 @@ class Decoder:
         audio = []
         for layer in self._layers:
             keys, values = (split_heads(part, self._heads) for part in layer.audio_project(encoded).chunk(2, dim=1))
-            audio.append(((keys * self._size**-0.5).contiguous().transpose(1, 2), values.contiguous()))
+            keys, values = keys * self._size**-0.5, self._wide.hold(values)
+            audio.append((keys.transpose(1, 2).contiguous(), values.contiguous()))
         return Memory(audio=audio, text=encoded.new_empty(len(self._layers), 2, self._heads, self.longest, self._size))
 
     def run(self, memory: Memory, tokens: Sequence[int], start: int) -> tuple[Tensor, Tensor]:
@@ -93,7 +95,8 @@ class Decoder:
             rows += layer.text_merge(scores.softmax(dim=2).bmm(text[1, :, :end]).transpose(0, 1).flatten(1))
 
             look = split_heads(layer.audio_query(layer.audio_norm(rows)), self._heads).bmm(keys).softmax(dim=2)
-            rows += layer.audio_merge(look.bmm(values).transpose(0, 1).flatten(1))
+            heard = self._arithmetic.hold(self._wide.hold(look).bmm(values))
+            rows += layer.audio_merge(heard.transpose(0, 1).flatten(1))
             looks += [look[head] for head in heads]
 
             rows += layer.narrow(functional.gelu(layer.widen(layer.feed_norm(rows))))

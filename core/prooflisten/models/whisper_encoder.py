@@ -1,4 +1,4 @@
-"""Whisper's encoder: CTranslate2's in int8, or the same weights in torch where 16-bit arithmetic is faster."""
+"""Whisper's encoder: in torch where that has fast 16-bit or 8-bit arithmetic, and elsewhere CTranslate2's in int8."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from prooflisten.models.torch_layers import Arithmetic, self_attention, sliding_rows
+from prooflisten.models.torch_layers import CACHED_ROWS, Arithmetic, self_attention, sliding_rows
 from prooflisten.models.whisper_weights import WhisperWeights
 
 Encoder = Callable[[NDArray[np.float32]], Tensor]  # from (mel bands, 3000) to (1500, width)
@@ -52,12 +52,13 @@ class TorchEncoder:
         frames += self._positions
         for layer in self._layers:
             frames += layer.merge(self_attention(layer.project(layer.attention_norm(frames)), self._heads))
-            frames += layer.narrow(functional.gelu(layer.widen(layer.feed_norm(frames))))
+            for rows in torch.split(frames, CACHED_ROWS) if self._arithmetic.int8 else [frames]:
+                rows.add_(layer.narrow(torch.ops.aten.gelu_(layer.widen(layer.feed_norm(rows)))))
         return self._norm(frames)
 
 
 def load_encoder(folder: Path, weights: WhisperWeights, device: str) -> Encoder:
     arithmetic = Arithmetic.for_many_rows(device)
-    if arithmetic.dtype == torch.float32:
+    if arithmetic.dtype == torch.float32 and not arithmetic.int8:
         return CTranslate2Encoder(folder, torch.get_num_threads())
     return TorchEncoder(weights, arithmetic)

@@ -2,12 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from prooflisten.audio.block import Block
+import numpy as np
+
+from prooflisten.audio.block import Block, Samples
 from prooflisten.errors import ModelError, one_line
 from prooflisten.listening import evidence, takes
 from prooflisten.listening.draft import Drafter
@@ -16,11 +21,12 @@ from prooflisten.listening.placing import place
 from prooflisten.listening.voicing import Voicing
 from prooflisten.listening.window import CLIP_GAP_S, Window, pack
 from prooflisten.listening.word_times import unworded
+from prooflisten.models.threads import LOADING, SecondLane, second_lane, use_threads
 from prooflisten.models.whisper_files import whisper_folder
 from prooflisten.settings import Settings
 from prooflisten.settings.recognition import RecogniserSettings
 from prooflisten.text.differences import Comparer
-from prooflisten.text.hearing import FRAME_S, HeardWord, Hearing, Stretch
+from prooflisten.text.hearing import FRAME_S, HeardWord, Hearing, Letters, Stretch
 from prooflisten.text.manuscript import Manuscript
 from prooflisten.text.script import Script, base_language
 from prooflisten.text.transcript import Transcript
@@ -28,10 +34,13 @@ from prooflisten.text.transcript import Transcript
 if TYPE_CHECKING:
     from prooflisten.models.wav2vec2 import Speller
     from prooflisten.models.whisper import Whisper
+    from prooflisten.models.whisper_decoder import Memory
 
 __all__ = ["CLIP_GAP_S", "VERSION", "Hearing", "Listener", "Script", "load_listener"]
 
 VERSION = 1  # of what a hearing holds; a stored one of another version is made again
+
+_Unspelt = tuple[Hearing, list[tuple[float, Samples]]]  # with the audio that the second opinion is to spell
 
 
 class Listener:
@@ -40,33 +49,53 @@ class Listener:
     def __init__(self, models: RecogniserSettings, language: str, cache: Path, device: str, threads: int | None):
         self._models, self._language, self._cache = models, base_language(language), cache
         self._device_setting, self._threads = device, threads
+        self._ahead: tuple[Window, Future[Memory]] | None = None
 
     def load(self, *, second_opinion: bool = False) -> None:
         """Load now what would be loaded on first use. Only a manuscript calls for the second opinion."""
         _ = self._whisper, second_opinion and self._speller
 
-    def hear(self, block: Block, script: Script | None, previous: Hearing | None) -> Hearing:
-        """`previous` is the block before, if at hand. The words heard depend on neither it nor the script."""
-        return self._hear([(block, script)], previous.place if previous and script else None)[0]
+    def hear(
+        self, block: Block, script: Script | None, previous: Hearing | None, following: Sequence[Block] = ()
+    ) -> Hearing:
+        """`previous` is the block before, if at hand. The words heard depend on neither it nor the script.
 
-    def hear_clips(self, clips: Sequence[tuple[Block, Script | None]]) -> list[Hearing]:
+        `following` is what the next call will hear, if that is known. It is encoded meanwhile.
+        """
+        return self._hear([(block, script)], previous.place if previous and script else None, following)[0]
+
+    def hear_clips(
+        self, clips: Sequence[tuple[Block, Script | None]], following: Sequence[Block] = ()
+    ) -> list[Hearing]:
         """Several short files, which share windows."""
-        return self._hear(clips, None)
+        return self._hear(clips, None, following)
 
-    def _hear(self, clips: Sequence[tuple[Block, Script | None]], previous: int | None) -> list[Hearing]:
+    def _hear(
+        self, clips: Sequence[tuple[Block, Script | None]], previous: int | None, following: Sequence[Block]
+    ) -> list[Hearing]:
         sources: list[list[Source]] = [[] for _ in clips]
         stretches: list[list[Stretch]] = [[] for _ in clips]
-        for window in pack([block for block, _ in clips]):
-            scripts = [script for clip in window.clips if (script := clips[clip][1])]
-            self._transcribe(window, scripts, previous, sources, stretches)
-        return [
-            self._verify(block, script, previous, words, voice)
-            for (block, script), words, voice in zip(clips, sources, stretches, strict=True)
-        ]
+        windows, whisper = pack([block for block, _ in clips]), self._whisper
+        upcoming = [*windows[1:], *pack(following)[:1]] if windows else []
+        with second_lane(self._threads, wanted=bool(upcoming or self._ahead)) as lane:
+            for window, next_window in zip_longest(windows, upcoming):
+                ahead = self._ahead
+                self._ahead = (
+                    (next_window, lane.start(whisper.encode, next_window.samples)) if lane and next_window else None
+                )
+                encoded = ahead[1] if ahead and np.array_equal(ahead[0].samples, window.samples) else None
+                scripts = [script for clip in window.clips if (script := clips[clip][1])]
+                self._transcribe(window, encoded, scripts, previous, sources, stretches)
+            found = [
+                self._verify(block, script, previous, words, voice)
+                for (block, script), words, voice in zip(clips, sources, stretches, strict=True)
+            ]
+            return self._with_letters(found, lane)
 
     def _transcribe(
         self,
         window: Window,
+        encoded: "Future[Memory] | None",
         scripts: list[Script],
         previous: int | None,
         sources: list[list[Source]],
@@ -78,7 +107,11 @@ class Listener:
         whisper = self._whisper
         with self._failing_as(f"the recogniser {self._models.model} failed", "check the device and its memory"):
             made = takes.transcribe(
-                whisper, window.samples, voicing, lambda: Drafter(scripts[0], previous or 0) if scripts else None
+                whisper,
+                window.samples,
+                voicing,
+                lambda: Drafter(scripts[0], previous or 0) if scripts else None,
+                encoded.result() if encoded else None,
             )
         for take in made:
             for word in take.words:
@@ -96,30 +129,38 @@ class Listener:
 
     def _verify(
         self, block: Block, script: Script | None, previous: int | None, sources: list[Source], voice: list[Stretch]
-    ) -> Hearing:
+    ) -> _Unspelt:
         words = tuple(source.heard for source in sources)
         if script is None:
-            return Hearing(words=words, unworded=tuple(voice))
+            return Hearing(words=words, unworded=tuple(voice)), []
         heard = Transcript(words, self._language)
         parts = place(script, heard, previous)
         comparer = Comparer(script.wording, heard)
         differences = [difference for part in parts for difference in comparer.differences(part)]
         comparisons = [evidence.compare(self._whisper, sources, script.wording, heard, one) for one in differences]
-        speller = self._speller if differences or voice else None
-        return Hearing(
+        hearing = Hearing(
             words=words,
             unworded=tuple(voice),
             comparisons=tuple(filter(None, comparisons)),
-            letters=tuple(evidence.spell(speller, block, heard, differences, voice) if speller else ()),
             place=parts[-1].expected.stop if parts else previous,
         )
+        return hearing, evidence.to_spell(block, heard, differences, voice)
+
+    def _with_letters(self, found: Sequence[_Unspelt], lane: SecondLane | None) -> list[Hearing]:
+        doubtful = [samples for _, pieces in found for _, samples in pieces]
+        if not (doubtful and (speller := self._speller)):
+            return [hearing for hearing, _ in found]
+        costs = iter(lane.map(speller.costs, doubtful) if lane else map(speller.costs, doubtful))
+        return [
+            replace(hearing, letters=tuple(Letters.pack(start_s, next(costs)) for start_s, _ in pieces))
+            for hearing, pieces in found
+        ]
 
     @cached_property
     def _device(self) -> str:
         import torch
 
-        if self._threads:
-            torch.set_num_threads(self._threads)
+        use_threads(self._threads)
         if self._device_setting == "cpu":
             return "cpu"
         if self._device_setting == "cuda" and not torch.cuda.is_available():
@@ -129,7 +170,7 @@ class Listener:
     @cached_property
     def _whisper(self) -> "Whisper":
         name = self._models.model
-        with self._failing_as(f"cannot load the recogniser {name}", "check recogniser.model and language"):
+        with LOADING, self._failing_as(f"cannot load the recogniser {name}", "check recogniser.model and language"):
             folder = whisper_folder(name, self._cache)
 
             from prooflisten.models.whisper import Whisper
@@ -141,8 +182,11 @@ class Listener:
         name = self._models.second_opinion_for(self._language)
         if name is None:
             return None
-        with self._failing_as(
-            f"cannot load the second opinion {name}", 'check recogniser.second_opinion, or set it to "none"'
+        with (
+            LOADING,
+            self._failing_as(
+                f"cannot load the second opinion {name}", 'check recogniser.second_opinion, or set it to "none"'
+            ),
         ):
             from prooflisten.models.wav2vec2 import Speller
 

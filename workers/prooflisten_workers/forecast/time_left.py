@@ -42,7 +42,7 @@ def forecast(session: Session, batch: Batch) -> dict[int, float | None]:
     history = History(session)
     if batch.runner != Runner.CLUSTER:
         plan = plan_of_rest(session, batch, history.costs_for(batch), history.work_s)
-        return {batch.id: plan.work_s if plan else None}  # one process runs its steps one after another
+        return {batch.id: plan.work_s if plan else None}  # its lanes share one host, as the costs assume
     queued = select(Batch).where(
         Batch.runner == Runner.CLUSTER, Batch.state.in_([BatchState.QUEUED, BatchState.RUNNING])
     )

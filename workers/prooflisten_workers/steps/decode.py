@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from sqlalchemy import select
 
-from prooflisten.audio.block import RATE, WINDOW_S
+from prooflisten.audio.block import RATE, WINDOW_S, Block
+from prooflisten.errors import StorageError
 from prooflisten.slot import RecogniserSlot, SlotBusyError, at_low_priority
 from prooflisten.stages.listen import CLIP_GAP_S, Hearing, Listener, load_listener
 from prooflisten.store.columns import utc_now
@@ -24,9 +26,10 @@ def run_decode(job: Job) -> None:
     takes = {take.id: take for take in job.takes}
     is_last_attempt = job.step.attempts >= job.settings.cluster.max_attempts
     # On the last attempt clips go one at a time, so that the blame falls on the right one.
-    for group in _windows(job.blocks_of_run(), share=not is_last_attempt):
+    groups = list(_windows(job.blocks_of_run(), share=not is_last_attempt))
+    for group, following in zip_longest(groups, [] if is_last_attempt else groups[1:]):
         job.take_in_hand(takes[group[0].take_id])
-        _decode(job, slot, listener, group, [takes[row.take_id] for row in group])
+        _decode(job, slot, listener, group, [takes[row.take_id] for row in group], _readable(job, following or []))
     with job.lease.finish():
         pass
 
@@ -46,15 +49,30 @@ def _windows(run: Sequence[BlockRow], *, share: bool) -> Iterator[list[BlockRow]
         yield group
 
 
+def _readable(job: Job, rows: Sequence[BlockRow]) -> list[Block]:
+    """A damaged block is left to fail in its own turn."""
+    try:
+        return [job.load_block(row) for row in rows]
+    except StorageError:
+        return []
+
+
 def _decode(
-    job: Job, slot: RecogniserSlot, listener: Listener, rows: Sequence[BlockRow], takes: Sequence[Take]
+    job: Job,
+    slot: RecogniserSlot,
+    listener: Listener,
+    rows: Sequence[BlockRow],
+    takes: Sequence[Take],
+    following: Sequence[Block],
 ) -> None:
     # The word list is applied when proofing, so that adding a name decodes nothing again.
     clips = [(job.load_block(row), job.script(take)) for row, take in zip(rows, takes, strict=True)]
     previous = _hearing_before(job, rows[0])
 
     def hear() -> list[Hearing]:
-        return listener.hear_clips(clips) if len(clips) > 1 else [listener.hear(*clips[0], previous)]
+        return (
+            listener.hear_clips(clips, following) if len(clips) > 1 else [listener.hear(*clips[0], previous, following)]
+        )
 
     with slot.hold(job.worker.slot_patience_s):
         started_at, stopwatch = utc_now(), Stopwatch(job.worker.clock)

@@ -58,7 +58,7 @@ def _read(job: Job, take: Take) -> tuple[Prepared, list[BlockRow]]:
     rows = []
 
     def keep(block: Block) -> None:
-        job.stop_if_lease_is_lost()
+        job.stop_if_unwanted()
         job.worker.media.put_block(job.batch.token, take.id, block.index, block.samples)
         rows.append(block_row(take.id, block, utc_now()))
 

@@ -21,6 +21,10 @@ from prooflisten.store.tables import Batch, BlockRow, ManuscriptRow, Step, Take
 from prooflisten.timing.clock import SYSTEM_CLOCK, Clock
 
 
+class Stopped(BaseException):
+    """Ctrl-C, for a thread that signals do not reach."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Worker:
     settings: Settings  # this machine's; a batch brings its own options
@@ -28,6 +32,7 @@ class Worker:
     media: MediaStore
     clock: Clock = SYSTEM_CLOCK
     slot_patience_s: float = 10.0  # then a decode step is handed back, so that its worker is not parked on a lock
+    stopping: Event = field(default_factory=Event)  # set to have running steps handed back at their next block
 
     @classmethod
     def connect(cls, settings: Settings) -> Self:
@@ -67,8 +72,10 @@ class Job:
             takes = session.scalars(in_parcel.order_by(Take.id))
             return [take for take in takes if take.id not in self.step.takes_given_up]
 
-    def stop_if_lease_is_lost(self) -> None:
+    def stop_if_unwanted(self) -> None:
         """For long work between two commits."""
+        if self.worker.stopping.is_set():
+            raise Stopped
         if self.lease_lost.is_set():
             raise LeaseLostError(f"step {self.step.id} is no longer this worker's")
 
@@ -79,6 +86,7 @@ class Job:
 
     def take_in_hand(self, take: Take) -> None:
         """Note which of several takes is being worked on, so that one bad clip does not fail the others."""
+        self.stop_if_unwanted()
         if len(self.takes) > 1:
             self.lease.renew(take_in_hand=take.id)
 
