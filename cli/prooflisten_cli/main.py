@@ -32,9 +32,6 @@ from prooflisten_cli.terminal import say
 LIBRARY_DEFAULTS = {
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",  # they would tear ours
     "GOMP_SPINCOUNT": "5000",  # waiting threads would otherwise spin on a core that other steps need
-    # torch keeps two kernels for each length of audio that it has met, 260 MB in all, and is no faster for it.
-    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",
-    "LRU_CACHE_CAPACITY": "64",
 }
 
 app = typer.Typer(

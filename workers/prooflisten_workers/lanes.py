@@ -16,13 +16,14 @@ from prooflisten_workers.steps.worker import Stopped, Worker
 
 IDLE_S = 0.2
 CORES_PER_SIDE_THREAD = 4
+SIDE_NICENESS = 9  # on top of the recogniser's: the side lane fills the gaps in its work, and does not hold it up
 IS_DECODE = Step.kind == StepKind.DECODE
 
 
 def run_in_lanes(worker: Worker, batch_id: int) -> None:
     """Until the batch is over. Whatever stops one lane has the other hand its step back, and is then raised."""
     lanes = _Lanes(replace(worker, slot_patience_s=3.0, stopping=Event()), batch_id)
-    with ThreadPoolExecutor(1, "side", lower_priority, (worker.settings.niceness,)) as thread:
+    with ThreadPoolExecutor(1, "side", lower_priority, (worker.settings.niceness + SIDE_NICENESS,)) as thread:
         lanes.run(thread)
 
 

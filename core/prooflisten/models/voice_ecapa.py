@@ -52,20 +52,23 @@ class SpeechBrainEncoder(VoiceEncoder):
     def __init__(self, name: str, device: str, threads: int | None) -> None:
         folder = str(speechbrain_folder(name))
         logging.getLogger("speechbrain").setLevel(logging.WARNING)
-        import torch
         from speechbrain.inference.classifiers import EncoderClassifier
+
+        from prooflisten.models.torch_layers import Arithmetic
+        from prooflisten.models.voice_ecapa_network import EcapaNetwork, is_plain_ecapa
 
         _disarm_lazy_modules()
         self.name, self.threads = name, threads
         chosen = torch_device(device)
-        # Twice as fast where the CPU has it, and the vectors agree to four places.
-        self._halved = chosen == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
         self._model = EncoderClassifier.from_hparams(
             source=folder,
             overrides={"pretrained_path": folder},  # the recipe names the hub, even in a folder of one's own
             overrides_must_match=False,
             run_opts={"device": "cuda:0" if chosen == "cuda" else chosen},
         )
+        self._network = self._model.mods.embedding_model
+        if chosen == "cpu" and is_plain_ecapa(self._network):
+            self._network = EcapaNetwork(self._network, Arithmetic.for_weights(chosen))
 
     def _encode(self, windows: Samples) -> Samples:
         import torch
@@ -74,7 +77,5 @@ class SpeechBrainEncoder(VoiceEncoder):
         with torch.inference_mode():
             lengths = torch.ones(len(windows), device=device)
             features = parts.mean_var_norm(parts.compute_features(torch.from_numpy(windows).to(device)), lengths)
-            with torch.autocast("cpu", torch.bfloat16, enabled=self._halved):
-                # With lengths, its masks would turn every layer's output back into 32 bits.
-                vectors: Samples = parts.embedding_model(features)[:, 0].float().cpu().numpy()
+            vectors: Samples = self._network(features)[:, 0].cpu().numpy()
         return vectors

@@ -69,7 +69,7 @@ class Speller:
         config = json.loads((folder / "config.json").read_bytes())
         if config.get("architectures") != ["Wav2Vec2ForCTC"]:
             raise ValueError("it is not a Wav2Vec2ForCTC model")
-        self._arithmetic = arithmetic = Arithmetic.for_many_rows(device)
+        self._arithmetic = arithmetic = Arithmetic.for_frames(device)
         tensors = load_file(folder / "model.safetensors")
         weights = _Weights(tensors, arithmetic)
 
@@ -84,12 +84,15 @@ class Speller:
 
         direction = weights.ending("weight_v", "original1")
         kernel = direction * weights.ending("weight_g", "original0") / direction.norm(dim=(0, 1), keepdim=True)
-        self._position = arithmetic.hold(kernel), arithmetic.hold(weights.ending("pos_conv_embed.conv.bias").clone())
-        self._groups = config["num_conv_pos_embedding_groups"]
+        groups, self._reach = config["num_conv_pos_embedding_groups"], kernel.shape[2]
+        pairs = zip(
+            kernel.transpose(1, 2).chunk(groups), weights.ending("pos_conv_embed.conv.bias").chunk(groups), strict=True
+        )
+        self._positions = [Linear(weight, bias, arithmetic) for weight, bias in pairs]
 
         self._norm_first = config["do_stable_layer_norm"]
         self._norm = weights.norm("encoder.layer_norm")
-        self._layer_arithmetic = Arithmetic.for_few_rows(device)
+        self._layer_arithmetic = Arithmetic.for_weights(device)
         layer_weights = _Weights(tensors, self._layer_arithmetic)
         self._layers = [
             _Layer(layer_weights, f"encoder.layers.{index}", config["num_attention_heads"], norm_first=self._norm_first)
@@ -123,9 +126,14 @@ class Speller:
             frames = torch.ops.aten.gelu_(frames)
         frames = self._project(self._feature_norm(frames))
 
-        kernel, bias = self._position
-        around = functional.conv1d(frames.T[None], kernel, bias, padding=kernel.shape[2] // 2, groups=self._groups)
-        frames = frames + functional.gelu(around[0, :, : len(frames)].T)
+        groups = functional.pad(frames, (0, 0, self._reach // 2, (self._reach - 1) // 2)).chunk(
+            len(self._positions), dim=1
+        )
+        around = [
+            convolve(sliding_rows(group, self._reach, 1))
+            for convolve, group in zip(self._positions, groups, strict=True)
+        ]
+        frames = frames + functional.gelu(torch.cat(around, dim=1))
         if not self._norm_first:
             frames = self._norm(frames)
         frames = self._layer_arithmetic.hold(frames)

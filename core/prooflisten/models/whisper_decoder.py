@@ -46,7 +46,7 @@ class _Layer:
 class Decoder:
     def __init__(self, weights: WhisperWeights, alignment_heads: Sequence[Sequence[int]], arithmetic: Arithmetic):
         self._arithmetic = arithmetic
-        self._wide = Arithmetic.for_many_rows(arithmetic.device)  # every pass reads all the frames' values
+        self._wide = Arithmetic.for_frames(arithmetic.device)  # every pass reads all the frames
         self._heads = int(weights["decoder/num_heads"])
         self._embeddings, self._embedding_step = (
             weights["decoder/embeddings/weight"],
@@ -67,7 +67,7 @@ class Decoder:
         audio = []
         for layer in self._layers:
             keys, values = (split_heads(part, self._heads) for part in layer.audio_project(encoded).chunk(2, dim=1))
-            keys, values = keys * self._size**-0.5, self._wide.hold(values)
+            keys, values = self._wide.hold(keys) * self._size**-0.5, self._wide.hold(values)
             audio.append((keys.transpose(1, 2).contiguous(), values.contiguous()))
         return Memory(audio=audio, text=encoded.new_empty(len(self._layers), 2, self._heads, self.longest, self._size))
 
@@ -94,8 +94,9 @@ class Decoder:
             scores = torch.baddbmm(future, projected[0], text[0, :, :end].transpose(1, 2), alpha=self._size**-0.5)
             rows += layer.text_merge(scores.softmax(dim=2).bmm(text[1, :, :end]).transpose(0, 1).flatten(1))
 
-            look = split_heads(layer.audio_query(layer.audio_norm(rows)), self._heads).bmm(keys).softmax(dim=2)
-            heard = self._arithmetic.hold(self._wide.hold(look).bmm(values))
+            queries = self._wide.hold(split_heads(layer.audio_query(layer.audio_norm(rows)), self._heads))
+            look = queries.contiguous().bmm(keys).softmax(dim=2)
+            heard = self._arithmetic.hold(look.bmm(values))
             rows += layer.audio_merge(heard.transpose(0, 1).flatten(1))
             looks += [look[head] for head in heads]
 

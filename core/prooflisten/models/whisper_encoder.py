@@ -58,7 +58,7 @@ class TorchEncoder:
 
 
 def load_encoder(folder: Path, weights: WhisperWeights, device: str) -> Encoder:
-    arithmetic = Arithmetic.for_many_rows(device)
+    arithmetic = Arithmetic.for_weights(device)
     if arithmetic.dtype == torch.float32 and not arithmetic.int8:
         return CTranslate2Encoder(folder, torch.get_num_threads())
     return TorchEncoder(weights, arithmetic)

@@ -19,7 +19,7 @@ from prooflisten.store.tables import Take
 VERSION = 1
 LONGEST_S = 12.0  # of an excerpt in a report
 RATE = 24_000
-MP3_SQUEEZE = 0.74  # libsndfile's way of asking for 48 kbit/s at this rate
+MP3_BITS_PER_S = 48_000
 MOST_SEEKS = 20  # a seek in an MP3 reads it from the start, so past this many one pass is quicker
 
 logger = logging.getLogger(__name__)
@@ -94,10 +94,13 @@ def _read(path: Path, take: Take, spans: Sequence[Span]) -> Iterator[tuple[Span,
 
 
 def _mp3(samples: Samples, rate: int) -> bytes:
-    import soundfile
+    import av  # libsndfile has the same encoder, but only at a setting that takes three times as long
     import soxr
 
+    frame = av.AudioFrame.from_ndarray(np.clip(soxr.resample(samples, rate, RATE), -1, 1)[None], "fltp", "mono")
+    frame.sample_rate = RATE
     file = io.BytesIO()
-    resampled = np.clip(soxr.resample(samples, rate, RATE), -1, 1)
-    soundfile.write(file, resampled, RATE, format="MP3", bitrate_mode="CONSTANT", compression_level=MP3_SQUEEZE)
+    with av.open(file, "w", "mp3") as container:
+        stream = container.add_stream("libmp3lame", RATE, layout="mono", bit_rate=MP3_BITS_PER_S)
+        container.mux([*stream.encode(frame), *stream.encode(None)])
     return file.getvalue()

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 
 __all__ = ["CLIP_GAP_S", "VERSION", "Hearing", "Listener", "Script", "load_listener"]
 
-VERSION = 1  # of what a hearing holds; a stored one of another version is made again
+VERSION = 2  # of what a hearing holds; a stored one of another version is made again
 
 _Unspelt = tuple[Hearing, list[tuple[float, Samples]]]  # with the audio that the second opinion is to spell
 

@@ -15,7 +15,7 @@ from prooflisten.models.voice import load_voice_encoder
 from prooflisten.settings import Settings
 from prooflisten.stages.prepare import Prepared
 
-VERSION = 3
+VERSION = 4
 SHORTEST_SPEECH_S = 0.25
 
 
