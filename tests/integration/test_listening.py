@@ -58,6 +58,17 @@ def test_the_manuscript_saves_decoder_passes_and_changes_no_word(sentences, monk
     assert len(passes) - free_passes < free_passes / 2
 
 
+def test_encoding_ahead_or_on_one_thread_changes_nothing_even_when_another_block_comes_next(sentences):
+    blocks, settings = blocks_of(np.concatenate(sentences[:3]), seconds=8), Settings()
+    script = Script(Manuscript(TEXT.replace(SENTENCES[0].split()[3], "elephant")), "en")
+    one, two = (Listener(settings.recogniser, "en", settings.model_cache, "cpu", threads) for threads in (1, 2))
+    plain = [one.hear(block, script, None) for block in blocks]
+    assert len(blocks) > 1
+    assert plain[0].letters
+    assert [two.hear(block, script, None, blocks[at + 1 : at + 2]) for at, block in enumerate(blocks)] == plain
+    assert [two.hear(block, script, None, [block]) for block in blocks] == plain
+
+
 def test_misread_words_are_found_across_blocks_and_nothing_else_is(sentences):
     first, second, third = (sentence.split() for sentence in SENTENCES[:3])
     expected = [

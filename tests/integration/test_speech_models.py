@@ -13,12 +13,14 @@ import torch
 from faster_whisper import decode_audio
 from faster_whisper.feature_extractor import FeatureExtractor
 
-from prooflisten.models import torch_layers, whisper_files
+from prooflisten.audio.mel import whisper_features
+from prooflisten.models import whisper_files
 from prooflisten.models.wav2vec2 import Speller
 from prooflisten.models.whisper import Whisper
 from prooflisten.models.whisper_files import whisper_folder
 from prooflisten.settings import Settings
 from tests.support.cli import EXAMPLE_BOOK
+from tests.support.cpus import CPUS, pretend
 
 
 @pytest.fixture(scope="module")
@@ -37,19 +39,23 @@ def by_ctranslate2(folder, speech):
     features = FeatureExtractor()(np.pad(speech, (0, 480_000 - len(speech))))[None, :, :3000]
     prompt = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
     model = ctranslate2.models.Whisper(str(folder), compute_type="int8")
-    return model.generate(ctranslate2.StorageView.from_array(features.copy()), [prompt], beam_size=1)[0].sequences_ids[
-        0
-    ]
+    (result,) = model.generate(ctranslate2.StorageView.from_array(features.copy()), [prompt], beam_size=1)
+    return result.sequences_ids[0]
 
 
 def words(text):
     return text.lower().translate(str.maketrans("", "", string.punctuation)).split()
 
 
-@pytest.mark.parametrize("old_cpu", [False, True], ids=["this CPU", "no 8-bit or 16-bit units"])
-def test_whisper_writes_what_ctranslate2_writes(folder, speech, by_ctranslate2, old_cpu, monkeypatch):
-    if old_cpu:
-        monkeypatch.setattr(torch_layers, "_cpu_has", lambda feature: False)
+@pytest.mark.parametrize("bands", [80, 128])
+def test_whispers_features_are_those_of_faster_whisper(speech, bands):
+    wanted = FeatureExtractor(feature_size=bands)(np.pad(speech, (0, 480_000 - len(speech))))[:, :3000]
+    assert np.abs(whisper_features(speech, bands) - wanted).max() < 2e-3
+
+
+@pytest.mark.parametrize("cpu", CPUS)
+def test_whisper_writes_what_ctranslate2_writes(folder, speech, by_ctranslate2, cpu, monkeypatch):
+    pretend(monkeypatch, cpu)
     whisper = Whisper(folder, "en", "cpu")
     assert len(by_ctranslate2) > 10
     assert words(whisper.text(whisper.transcribe(speech).tokens)) == words(whisper.text(by_ctranslate2))
@@ -59,7 +65,7 @@ def test_whisper_writes_what_ctranslate2_writes(folder, speech, by_ctranslate2, 
 def test_the_second_opinion_computes_what_transformers_computes(tmp_path, speech, large, monkeypatch):
     from transformers import Wav2Vec2Config, Wav2Vec2ForCTC
 
-    monkeypatch.setattr(torch_layers, "_cpu_has", lambda feature: False)
+    pretend(monkeypatch, "no fast 8-bit product")
     torch.manual_seed(0)
     layout = {"feat_extract_norm": "layer", "do_stable_layer_norm": True, "conv_bias": True} if large else {}
     sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 48}
