@@ -20,7 +20,7 @@ from prooflisten.models.whisper_weights import WhisperWeights
 Draft = Callable[[str], str]  # from the text so far to a guess at what follows
 
 _MULTILINGUAL_VOCABULARY = 51865
-_LOOKAHEAD = 14  # draft tokens checked in one pass
+_LOOKAHEAD = 10  # draft tokens checked in one pass
 _TOKENS_PER_S = 14  # more than anyone says, in any script
 _LOOP_TOKENS, _LOOP_TURNS = 20, 4  # a loop is at least this long, and has come round this often
 

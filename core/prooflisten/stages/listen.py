@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from prooflisten.audio.block import Block, Samples
+from prooflisten.checks.proofing.triage import still_in_doubt
 from prooflisten.errors import ModelError, one_line
 from prooflisten.listening import evidence, takes
 from prooflisten.listening.draft import Drafter
@@ -144,7 +145,7 @@ class Listener:
             comparisons=tuple(filter(None, comparisons)),
             place=parts[-1].expected.stop if parts else previous,
         )
-        return hearing, evidence.to_spell(block, heard, differences, voice)
+        return hearing, evidence.to_spell(block, heard, still_in_doubt(script, heard, hearing, differences), voice)
 
     def _with_letters(self, found: Sequence[_Unspelt], lane: SecondLane | None) -> list[Hearing]:
         doubtful = [samples for _, pieces in found for _, samples in pieces]

@@ -49,12 +49,17 @@ class Evidence:
     sound_share: float  # the same, as a share of the longer wording
     probability: float  # Whisper's, of the least likely heard word
     doubt: float  # Whisper's mean surprise at the words around, in nats
-    refuted: float = 0.0  # how often, nearby, the second opinion sides with the manuscript against Whisper; a word
+    refuted: float = 0.0  # how often, nearby, a difference was Whisper's own mistake; a word
     name: bool  # the manuscript has a name here
     unfamiliar: bool  # or a word that the dictionary lacks
     listed: bool  # or a word of the lexicon
     heard_unfamiliar: bool
     ending: bool  # the wordings differ only in how they end
+
+    @property
+    def is_refuted(self) -> bool:
+        """The second opinion sides with the manuscript, or Whisper was too unsure for it to be asked."""
+        return self.fit.heard > self.fit.expected if self.fit else self.log_ratio is not None
 
 
 class Witness:
@@ -79,7 +84,7 @@ class Witness:
         """The evidence on each suspicion, in order."""
         found = [self._gather(suspicion) for suspicion in self._suspicions]
         places = [suspicion.difference.heard.start for suspicion in self._suspicions]
-        refuted = [at for at, one in zip(places, found, strict=True) if one.fit and one.fit.heard > one.fit.expected]
+        refuted = [at for at, one in zip(places, found, strict=True) if one.is_refuted]
         return [replace(one, refuted=self._rate(refuted, at)) for at, one in zip(places, found, strict=True)]
 
     def _rate(self, places: list[int], around: int) -> float:
