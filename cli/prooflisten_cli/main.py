@@ -32,6 +32,7 @@ from prooflisten_cli.terminal import say
 LIBRARY_DEFAULTS = {
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",  # they would tear ours
     "GOMP_SPINCOUNT": "5000",  # waiting threads would otherwise spin on a core that other steps need
+    "OPENBLAS_NUM_THREADS": "1",  # NumPy's products are small, and its own threads spin between them
 }
 
 app = typer.Typer(
