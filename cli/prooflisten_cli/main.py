@@ -31,6 +31,7 @@ from prooflisten_cli.terminal import say
 # Read when the libraries load, and for the whole process: so the command sets them, and the Python API does not.
 LIBRARY_DEFAULTS = {
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",  # they would tear ours
+    "SB_LOG_LEVEL": "WARNING",  # SpeechBrain sets the level of each of its loggers from this
     "GOMP_SPINCOUNT": "5000",  # waiting threads would otherwise spin on a core that other steps need
     "OPENBLAS_NUM_THREADS": "1",  # NumPy's products are small, and its own threads spin between them
 }

@@ -1,6 +1,5 @@
 """SpeechBrain's speaker encoders, of which ECAPA-TDNN is the default."""
 
-import logging
 import sys
 from pathlib import Path
 
@@ -51,7 +50,6 @@ class SpeechBrainEncoder(VoiceEncoder):
 
     def __init__(self, name: str, device: str, threads: int | None) -> None:
         folder = str(speechbrain_folder(name))
-        logging.getLogger("speechbrain").setLevel(logging.WARNING)
         from speechbrain.inference.classifiers import EncoderClassifier
 
         from prooflisten.models.torch_layers import Arithmetic

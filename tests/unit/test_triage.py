@@ -1,0 +1,48 @@
+from dataclasses import replace
+
+import pytest
+
+from prooflisten.checks.proofing.chapter import Chapter
+from prooflisten.checks.proofing.triage import still_in_doubt
+from prooflisten.text.hearing import Comparison
+from prooflisten.text.manuscript import Manuscript
+from prooflisten.text.script import Script
+from tests.support.hearings import STORY, hearing, proof
+
+SCRIPT = Script(Manuscript(STORY), "en")
+
+
+def weighed(said, log_ratio, probability):
+    """A hearing in which Whisper has compared its wording of the one difference with the manuscript's."""
+    heard = hearing(said, probability=probability)
+    chapter = Chapter([heard], SCRIPT, None)
+    ((expected, span),) = chapter.differences
+    wordings = SCRIPT.wording.written(expected), chapter.heard.written(span)
+    comparisons = () if log_ratio is None else (Comparison(chapter.heard.times(span)[0], *wordings, log_ratio),)
+    return replace(heard, comparisons=comparisons)
+
+
+def needs_second_opinion(heard):
+    chapter = Chapter([heard], SCRIPT, None)
+    return bool(still_in_doubt(SCRIPT, chapter.heard, heard, chapter.differences))
+
+
+def test_a_word_that_whisper_barely_prefers_is_cleared_and_is_no_defect_even_on_a_last_pass():
+    heard = weighed(STORY.replace("folded", "faulted"), 0.2, 0.5)
+    assert not needs_second_opinion(heard)
+    assert proof(STORY, heard, sensitivity=0.9).defects == ()
+
+
+@pytest.mark.parametrize(
+    ("said", "log_ratio", "probability"),
+    [
+        (STORY.replace("folded", "faulted"), 9, 0.95),
+        (STORY.replace("folded", "faulted"), None, 0.5),
+        (STORY.replace("folded", "ooh ah folded"), 0.2, 0.5),
+        (STORY.replace("and no chart agreed ", ""), 0.2, 0.5),
+        (STORY.replace("folded", "faulted ~"), 0.2, 0.5),
+    ],
+    ids=["Whisper is sure", "Whisper was not asked", "babble", "a passage", "voice without words"],
+)
+def test_the_second_opinion_is_asked_about_everything_else(said, log_ratio, probability):
+    assert needs_second_opinion(weighed(said, log_ratio, probability))
