@@ -34,7 +34,7 @@ def _complete(recipe: Path) -> bool:
     return all((recipe.parent / name).is_file() for name in names)
 
 
-def _disarm_lazy_modules() -> None:
+def disarm_lazy_modules() -> None:
     """SpeechBrain leaves stand-ins in sys.modules that raise ImportError at whoever asks for their `__file__`."""
     from speechbrain.utils.importutils import LazyModule
 
@@ -55,7 +55,7 @@ class SpeechBrainEncoder(VoiceEncoder):
         from prooflisten.models.torch_layers import Arithmetic
         from prooflisten.models.voice_ecapa_network import EcapaNetwork, is_plain_ecapa
 
-        _disarm_lazy_modules()
+        disarm_lazy_modules()
         self.name, self.threads = name, threads
         chosen = torch_device(device)
         self._model = EncoderClassifier.from_hparams(
