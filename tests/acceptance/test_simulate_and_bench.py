@@ -71,7 +71,7 @@ def test_wrong_usage_is_one_line_that_names_the_cause(cli, arguments, cause):
 def test_a_stored_batch_feeds_the_simulator_and_the_latency_accounting(checked_example):
     cli = checked_example
     ((count, work_s),) = cli.sql("SELECT count(*), sum(prep_s + decode_s) FROM blocks")
-    ((steps_s,),) = cli.sql("SELECT sum(julianday(finished_at) - julianday(started_at)) * 86400 FROM steps")
+    ((steps_s,),) = cli.sql("SELECT (julianday(max(finished_at)) - julianday(min(started_at))) * 86400 FROM steps")
     report = figures(cli, "simulate", "--batch", 1, "--hosts", 3)
     assert (report["total"]["blocks"], report["batch"]["covers"]) == (count, "all steps")
     assert report["batch"]["finish_s"]["3"] < report["batch"]["finish_s"]["1"] == pytest.approx(steps_s, rel=0.15)

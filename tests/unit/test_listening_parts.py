@@ -97,7 +97,7 @@ class FakeWhisper:
     def __init__(self, write):
         self._write = write
 
-    def transcribe(self, samples, draft):
+    def transcribe(self, samples, draft, encoded):
         starts = np.flatnonzero(np.diff(samples, prepend=0) > 0)
         written = self._write([(int(samples[start]), start // HOP + 10) for start in starts])
         attention = np.zeros((1, len(written) + 1, 1500), np.float32)
