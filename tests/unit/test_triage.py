@@ -7,7 +7,7 @@ from prooflisten.checks.proofing.triage import still_in_doubt
 from prooflisten.text.hearing import Comparison
 from prooflisten.text.manuscript import Manuscript
 from prooflisten.text.script import Script
-from tests.support.hearings import STORY, hearing, proof
+from tests.support.hearings import STORY, hearing, letters, proof
 
 SCRIPT = Script(Manuscript(STORY), "en")
 
@@ -31,6 +31,12 @@ def test_a_word_that_whisper_barely_prefers_is_cleared_and_is_no_defect_even_on_
     heard = weighed(STORY.replace("folded", "faulted"), 0.2, 0.5)
     assert not needs_second_opinion(heard)
     assert proof(STORY, heard, sensitivity=0.9).defects == ()
+
+
+def test_stray_letters_do_not_reopen_what_was_cleared():
+    heard = weighed(STORY.replace("folded", "faulted"), 1.5, 0.5)
+    garbled = letters(STORY.replace("captain folded her", "captain xqxqxqxqxq her"))
+    assert proof(STORY, replace(heard, letters=(garbled,)), sensitivity=0.9).defects == ()
 
 
 @pytest.mark.parametrize(

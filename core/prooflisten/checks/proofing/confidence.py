@@ -5,6 +5,7 @@ is either enough voice for the words or there is not.
 """
 
 import math
+from dataclasses import replace
 
 from prooflisten.checks.proofing.evidence import Evidence
 from prooflisten.checks.proofing.weights import BOTH_MODELS, WHISPER_ALONE
@@ -15,9 +16,24 @@ _LEAST_LETTERS_PER_S = 6  # of voice; speech has two or three times as many
 _LONGEST_DRAWL_S = 0.8  # by which a word may outlast its expected length
 _AT_SEAM = 0.7
 _USUAL_LOG_RATIO = 4.0  # stands in where Whisper could not be asked
+_CLEARED = 0.05  # from a confidence this low on Whisper's word alone, the second opinion does not reach a defect
 
 
 def confidence(evidence: Evidence) -> float:
+    # What is cleared was not spelt, so any letters there are the cut-off edge of a neighbour's.
+    return _weighed(replace(evidence, fit=None) if is_cleared(evidence) else evidence)
+
+
+def is_cleared(evidence: Evidence) -> bool:
+    """By Whisper alone."""
+    alone = replace(evidence, fit=None)
+    may_be_babble = evidence.unworded_s or evidence.heard_words - evidence.expected_words >= 2
+    if evidence.log_ratio is None or may_be_babble or is_passage(alone):
+        return False
+    return _weighed(alone) < _CLEARED
+
+
+def _weighed(evidence: Evidence) -> float:
     if is_passage(evidence):
         return _passage(evidence)
     if not evidence.expected_words + evidence.heard_words:
