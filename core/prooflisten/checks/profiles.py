@@ -58,6 +58,11 @@ class Profile(Section):
     same_channels: bool = False  # all files mono or all stereo
 
     @property
+    def has_rules(self) -> bool:
+        """Whether it asks anything of a file, which `none` does not."""
+        return self != Profile(name=self.name)
+
+    @property
     def ranges(self) -> dict[str, Range]:
         """The meters that have a rule."""
         return {metric: limits for metric in METERS if (limits := getattr(self, metric)) is not None}
