@@ -3,19 +3,21 @@
 from collections import defaultdict
 from types import SimpleNamespace
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from prooflisten.checks.profiles import load_profile
 from prooflisten.checks.verdict import can_be_dismissed, stops_a_pass
 from prooflisten.findings import Json, Status
+from prooflisten.hashing import key_of
 from prooflisten.reports.changes import Changes, changes_of
 from prooflisten.reports.selection import Selection
 from prooflisten.settings import Mode, Settings
 from prooflisten.stages.consistency import similarity_limit
 from prooflisten.store.decisions import names_in
-from prooflisten.store.queries import find_defects
-from prooflisten.store.tables import Batch, Chapter, MeasurementRow, Take
+from prooflisten.store.projects import lexicon_of
+from prooflisten.store.queries import Scope, find_batch, find_defects, find_project
+from prooflisten.store.tables import Batch, Chapter, DefectRow, MeasurementRow, Step, StepState, Take
 from prooflisten.store.verdicts import batch_reasons, project_verdict
 
 LEAD_IN_S, LEAD_OUT_S = 2.0, 1.5
@@ -26,8 +28,9 @@ FIXED_FIELDS = ("severity", "kind", "message", "start_s")
 
 
 def book_document(session: Session, selection: Selection) -> Json:
+    revision = revision_of(session, selection.scope)  # first, so that a change meanwhile shows as a newer one
     takes = {take.chapter_id: take for take in selection.takes}
-    defects = list(find_defects(session, selection.scope))
+    defects = list(find_defects(session, selection.scope, more_columns=[DefectRow.fingerprint]))
     by_chapter = defaultdict(list)
     for defect in defects:
         by_chapter[defect["chapter_id"]].append(defect)
@@ -39,6 +42,7 @@ def book_document(session: Session, selection: Selection) -> Json:
         "project": selection.project.name,
         "project_id": selection.project.id,
         "batch_id": selection.batch and selection.batch.id,
+        "revision": revision,
         "passed": verdicts["passed"],
         "reasons": verdicts["reasons"],
         "is_running": not all(batch.is_over for batch in batches),
@@ -50,6 +54,17 @@ def book_document(session: Session, selection: Selection) -> Json:
         ],
         "defects": [_defect(d, takes.get(d["chapter_id"]), changes.get(d["chapter_id"])) for d in defects],
     }
+
+
+def revision_of(session: Session, scope: Scope) -> str:
+    """Changes whenever the book's document would, and costs far less."""
+    project = find_project(session, scope.project) if scope.batch is None else find_batch(session, scope.batch).project
+    batches = select(Batch.id, Batch.state).where(Batch.project_id == project.id).order_by(Batch.id)
+    unfinished = select(Batch.id).where(Batch.project_id == project.id, Batch.finished_at.is_(None))
+    steps = select(func.count()).where(Step.batch_id.in_(unfinished), Step.state == StepState.DONE)
+    defects = select(func.max(DefectRow.id), func.max(DefectRow.decided_at)).where(DefectRow.project_id == project.id)
+    found = [str(session.execute(query).all()) for query in (batches, steps, defects)]
+    return key_of(found, lexicon_of(session, project.id))
 
 
 def verdicts_document(session: Session, selection: Selection) -> Json:
@@ -114,6 +129,7 @@ def _chapter(take: Take, metrics: Json, failed: list[str], changes: Changes | No
 def _defect(defect: Json, take: Take | None, changes: Changes | None) -> Json:
     judged = SimpleNamespace(**defect)
     return {field: defect[field] for field in (*SHOWN_FIELDS, "confidence", "decision", "note")} | {
+        "key": (defect["fingerprint"] or key_of(defect["id"]))[:16],
         "fix": defect["context"].get("fix"),
         "page": defect["context"].get("page"),
         "blocks": stops_a_pass(judged),

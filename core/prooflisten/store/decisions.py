@@ -1,9 +1,10 @@
 """A reviewer's decisions on defects."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from prooflisten.checks.verdict import can_be_dismissed
@@ -11,12 +12,14 @@ from prooflisten.errors import UsageError
 from prooflisten.findings import Kind
 from prooflisten.store.database import now
 from prooflisten.store.leases import lock_batch
-from prooflisten.store.projects import add_to_lexicon
+from prooflisten.store.projects import add_to_lexicon, lexicon_of, lock_project
 from prooflisten.store.queries import IS_CURRENT
-from prooflisten.store.tables import Decision, DefectRow, LexiconWord
+from prooflisten.store.same_fault import nearest_twin, on_same_audio, subject_of
+from prooflisten.store.tables import Batch, Decision, DefectRow, LexiconWord, Take
 from prooflisten.store.verdicts import refresh_verdict
 
 LONGEST_NAME_WORDS = 3
+NAME_IS_RIGHT = "The name is right"  # the note, where the reviewer wrote none
 _WORD = re.compile(r"[^\W\d_][\w\u0300-\u036f]*(?:['’-][\w\u0300-\u036f]+)*")
 _POSSESSIVE = re.compile(r"['’]s$")
 
@@ -25,7 +28,12 @@ def decide(session: Session, defect: DefectRow, decision: Decision | None, note:
     """A decision of None opens the defect again."""
     if decision == Decision.DISMISSED and not can_be_dismissed(defect):
         raise UsageError("a missed delivery rule cannot be dismissed, since the shop would reject it: fix the file")
+    _take_turns(session, defect.project_id)
+    undone = _listed_by(defect) if decision != Decision.DISMISSED else set()
     _record(session, [(defect, note)], decision)
+    for word in lexicon_of(session, defect.project_id):
+        if word.casefold() in undone and not _dismissed_by(session, defect.project_id, word):
+            forget_word(session, defect.project_id, word)
 
 
 def names_in(kind: str, expected: str | None) -> list[str]:
@@ -41,6 +49,7 @@ def confirm_name(session: Session, defect: DefectRow) -> tuple[list[str], list[i
     """List the name, and dismiss this defect and the undecided ones just like it. Returns the entries and the ids."""
     if not (names := names_in(defect.kind, defect.expected)):
         raise UsageError(f"defect {defect.id} is not a misheard name: dismiss it instead")
+    _take_turns(session, defect.project_id)
     undecided = select(DefectRow).where(
         DefectRow.project_id == defect.project_id,
         DefectRow.kind == Kind.SUBSTITUTION,
@@ -50,14 +59,32 @@ def confirm_name(session: Session, defect: DefectRow) -> tuple[list[str], list[i
     )
     # The name heard as something else may be a true misreading, so that stays open.
     alike = [defect, *(other for other in session.scalars(undecided) if _wording(other) == _wording(defect))]
-    _record(session, [(each, each.note or "The name is right") for each in alike], Decision.DISMISSED)
+    _record(session, [(each, each.note or NAME_IS_RIGHT) for each in alike], Decision.DISMISSED)
     entries = _entries(names, defect)
     add_to_lexicon(session, defect.project_id, entries)
     return entries, [each.id for each in alike]
 
 
-def forget_word(session: Session, project_id: int, word: str) -> None:
-    session.execute(delete(LexiconWord).where(LexiconWord.project_id == project_id, LexiconWord.word == word))
+def forget_word(session: Session, project_id: int, word: str) -> list[int]:
+    """Take an entry off the word list, and open the defects that it dismissed again. Returns their ids."""
+    _take_turns(session, project_id)
+    listed = delete(LexiconWord).where(LexiconWord.project_id == project_id, LexiconWord.word == word)
+    if not session.scalar(listed.returning(LexiconWord.word)):
+        return []
+    reopened = _dismissed_by(session, project_id, word)
+    _record(session, [(each, None if each.note == NAME_IS_RIGHT else each.note) for each in reopened], None)
+    return [each.id for each in reopened]
+
+
+def _dismissed_by(session: Session, project_id: int, word: str) -> list[DefectRow]:
+    dismissed = select(DefectRow).filter_by(project_id=project_id, kind=Kind.SUBSTITUTION, decision=Decision.DISMISSED)
+    return [defect for defect in session.scalars(dismissed) if word.casefold() in _listed_by(defect)]
+
+
+def _listed_by(defect: DefectRow) -> set[str]:
+    """The entries, in lower case, that this defect's dismissal put on the word list."""
+    names = names_in(defect.kind, defect.expected) if defect.decision == Decision.DISMISSED else []
+    return {entry.casefold() for entry in _entries(names, defect)} if names else set()
 
 
 def _entries(names: list[str], defect: DefectRow) -> list[str]:
@@ -77,19 +104,32 @@ def _wording(defect: DefectRow) -> list[list[str]]:
 
 def _record(session: Session, notes: Sequence[tuple[DefectRow, str | None]], decision: Decision | None) -> None:
     """The same fault in the same audio is decided in every batch that found it, whichever of them is on screen."""
-    twins = []
-    for defect, note in notes:
-        same = DefectRow.id == defect.id
-        if defect.fingerprint:
-            same = (DefectRow.chapter_id == defect.chapter_id) & (DefectRow.fingerprint == defect.fingerprint)
-        found = select(DefectRow.id, DefectRow.batch_id, DefectRow.take_id)
-        twins += [(row, note) for row in session.execute(found.where(DefectRow.project_id == defect.project_id, same))]
-    # Without the lock, two decisions at once could each leave a verdict that lacks the other.
-    for batch_id in sorted({row.batch_id for row, _ in twins if row.batch_id}):
-        lock_batch(session, batch_id)
     moment = now(session)
-    for row, note in twins:
-        values = {"decision": decision, "note": (note or "").strip() or None, "decided_at": moment}
-        session.execute(update(DefectRow).where(DefectRow.id == row.id).values(values))
-    for take_id in {row.take_id for row, _ in twins if row.take_id}:
+    twins = [(twin, note) for defect, note in notes for twin in _twins(session, defect)]
+    for twin, note in twins:
+        twin.decision, twin.note, twin.decided_at = decision, (note or "").strip() or None, moment
+    session.flush()
+    for take_id in {twin.take_id for twin, _ in twins if twin.take_id}:
         refresh_verdict(session, take_id)
+
+
+def _twins(session: Session, defect: DefectRow) -> list[DefectRow]:
+    if defect.step is None:  # a caller logged it, so no other batch has it
+        return [defect]
+    take = session.get_one(Take, defect.take_id) if defect.take_id else None
+    others = on_same_audio(defect.project_id, take).where(
+        DefectRow.kind == defect.kind, DefectRow.batch_id != defect.batch_id
+    )
+    by_batch = defaultdict(list)
+    for other in session.scalars(others.execution_options(populate_existing=True)):
+        if subject_of(other) == subject_of(defect):
+            by_batch[other.batch_id].append(other)
+    return [defect, *filter(None, (nearest_twin(defect, alike) for alike in by_batch.values()))]
+
+
+def _take_turns(session: Session, project_id: int) -> None:
+    """With other reviewers, and with steps that are copying decisions to a new batch's defects."""
+    unfinished = select(Batch.id).where(Batch.project_id == project_id, Batch.finished_at.is_(None))
+    for batch_id in session.scalars(unfinished.order_by(Batch.id)).all():
+        lock_batch(session, batch_id)
+    lock_project(session, project_id)

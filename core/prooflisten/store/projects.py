@@ -23,6 +23,11 @@ def ensure_project(session: Session, name: str) -> Project:
     return session.scalars(named).one()
 
 
+def lock_project(session: Session, project_id: int) -> None:
+    """Whoever also needs a batch's lock takes that first."""
+    session.execute(select(Project.id).where(Project.id == project_id).with_for_update(key_share=True))
+
+
 def ensure_project_id(session: Session, project_id: int) -> Project:
     """A caller may number its own projects."""
     if project := session.get(Project, project_id):

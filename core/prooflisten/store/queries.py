@@ -102,9 +102,10 @@ def find_defects(
     stages: Sequence[str] = (),
     where: Sequence[ColumnElement[bool]] = (),
     page: Page | None = None,
+    more_columns: Sequence[Any] = (),
 ) -> Iterator[Json]:
     """In listening order; by id when paged."""
-    query = select(*DEFECT_COLUMNS).outerjoin(Chapter, Chapter.id == DefectRow.chapter_id).where(*where)
+    query = select(*DEFECT_COLUMNS, *more_columns).outerjoin(Chapter, Chapter.id == DefectRow.chapter_id).where(*where)
     query = query.where(
         IS_CURRENT if scope.batch is None else DefectRow.batch_id == find_batch(session, scope.batch).id
     )

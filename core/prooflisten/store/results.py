@@ -1,5 +1,6 @@
 """Writing results. A step replaces what it wrote before, so running it again doubles nothing."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from prooflisten.audio.block import Block
 from prooflisten.findings import Defect, Findings, Json
-from prooflisten.hashing import key_of
+from prooflisten.store.same_fault import fingerprint_of, nearest_twin, on_same_audio, subject_of
 from prooflisten.store.tables import Batch, BlockRow, DefectRow, MeasurementRow, Take, TranscriptLine
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 SUBMISSION = "submit"  # in place of a step's kind: found before any step ran
 FAILURE = "failure"  # likewise: the pipeline gave up
+REVIEW_COLUMNS = ("decision", "note", "decided_at")
 
 
 def save_findings(session: Session, take: Take, step: str, findings: Findings) -> None:
@@ -33,9 +35,8 @@ def save_findings(session: Session, take: Take, step: str, findings: Findings) -
         session,
         findings.defects,
         place | {"take_id": take.id, "step": step},
-        audio=(take.audio_key, take.span_s),
+        take=take,
         written_before=(DefectRow.take_id == take.id) & (DefectRow.step == step),
-        decided_before=DefectRow.chapter_id == take.chapter_id,
     )
 
 
@@ -45,9 +46,8 @@ def save_batch_defects(session: Session, batch: Batch, step: str, defects: Seque
         session,
         defects,
         {"project_id": batch.project_id, "batch_id": batch.id, "step": step},
-        audio=None,
+        take=None,
         written_before=(DefectRow.batch_id == batch.id) & DefectRow.take_id.is_(None) & (DefectRow.step == step),
-        decided_before=(DefectRow.project_id == batch.project_id) & DefectRow.chapter_id.is_(None),
     )
 
 
@@ -113,30 +113,26 @@ def save_hearing(
     )
 
 
-def _fingerprint(audio: object, defect: Defect) -> str:
-    if defect.start_s is None:
-        return key_of(audio, defect.kind, defect.message)
-    return key_of(audio, defect.kind, round(defect.start_s, 1), defect.expected, defect.heard)
-
-
 def _replace_defects(
     session: Session,
     defects: Sequence[Defect],
     place: Json,
     *,
-    audio: object,
+    take: Take | None,
     written_before: ColumnElement[bool],
-    decided_before: ColumnElement[bool],
 ) -> None:
-    columns = DefectRow.fingerprint, DefectRow.decision, DefectRow.note, DefectRow.decided_at
-    decided = select(*columns).where(decided_before, DefectRow.decided_at.is_not(None)).order_by(DefectRow.decided_at)
-    decisions = {row.fingerprint: row._asdict() for row in session.execute(decided)} if defects else {}
-    session.execute(delete(DefectRow).where(written_before))
+    decided = defaultdict(list)
+    if defects:
+        reviewed = on_same_audio(place["project_id"], take).where(DefectRow.decided_at.is_not(None))
+        for row in session.scalars(reviewed.order_by(DefectRow.decided_at.desc())):
+            decided[subject_of(row)].append(row)
     rows = []
     for ordinal, defect in enumerate(defects):
-        fingerprint = _fingerprint(audio, defect)
-        undecided = {"fingerprint": fingerprint, "decision": None, "note": None, "decided_at": None}
-        review = decisions.get(fingerprint, undecided)
-        rows.append({**vars(defect), "context": dict(defect.context), "ordinal": ordinal, **place, **review})
+        twin = nearest_twin(defect, decided[subject_of(defect)])
+        fingerprint = fingerprint_of(defect, place.get("chapter_id"), take and (take.audio_key, take.span_s))
+        review = {name: twin and getattr(twin, name) for name in REVIEW_COLUMNS}
+        found = {**vars(defect), "context": dict(defect.context), "ordinal": ordinal, "fingerprint": fingerprint}
+        rows.append(found | place | review)
+    session.execute(delete(DefectRow).where(written_before))
     if rows:
         session.execute(insert(DefectRow).execution_options(render_nulls=True), rows)
