@@ -180,6 +180,15 @@ def test_an_m4b_with_chapter_and_cover_streams_splits_at_its_marks(tmp_path, voi
     assert second.levels.rms_db == pytest.approx(20 * np.log10(voice[3 * RATE :].std()), abs=0.3)
 
 
+def test_tags_that_are_not_utf_8_do_not_keep_a_file_from_being_read(tmp_path, voice):
+    tags = b";FFMETADATA1\ntitle=Caf\xe9\n[CHAPTER]\nTIMEBASE=1/1000\nSTART=0\nEND=7000\ntitle=\xdcber\n"
+    (tmp_path / "tags").write_bytes(tags)
+    path = encode(tmp_path / "a.m4b", voice, RATE, "-i", tmp_path / "tags", "-map_metadata", 1)
+    assert b"Caf\xe9" in path.read_bytes()
+    assert chapter_marks(path) == [("\ufffdber", 0, 7)]
+    assert defects_of(path) == ()
+
+
 @pytest.mark.parametrize(("right", "told"), [(-1, "right channel is inverted"), (0, "right channel is silent")])
 def test_stereo_with_a_bad_channel_keeps_its_speech_and_earns_a_format_defect(tmp_path, right, told):
     mono = speech(seconds=6)

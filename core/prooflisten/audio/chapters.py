@@ -17,7 +17,7 @@ def chapter_marks(path: Path) -> list[ChapterMark]:
     with open_container(path, path.name) as container:
         marks = [
             ChapterMark(
-                chapter["metadata"].get("title", "").strip(),
+                chapter["metadata"].get("title", "").encode(errors="surrogateescape").decode(errors="replace").strip(),
                 float(chapter["start"] * chapter["time_base"]),
                 float(chapter["end"] * chapter["time_base"]),
             )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -12,13 +13,15 @@ from prooflisten.errors import AudioError
 # Playlist formats (HLS, DASH, concat, ...) are not listed, so nothing that a file points to is ever opened.
 FORMATS = "aac,aiff,caf,flac,matroska,mov,mp3,ogg,w64,wav"
 LARGEST_OGG_PAGE = 65_307
+# Tags are often not UTF-8. From version 19 PyAV always escapes such bytes, and no longer takes the argument.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 @contextmanager
 def open_container(path: Path, name: str) -> Iterator[InputContainer]:
     options = {"format_whitelist": FORMATS, "protocol_whitelist": "file"}
     try:
-        container = av.open(f"file:{path}", container_options=options, metadata_errors="replace")
+        container = av.open(f"file:{path}", "r", container_options=options, **LENIENT_TAGS)
     except (av.FFmpegError, ValueError) as error:
         raise AudioError(
             f"{name}: not an audio file, or its header is damaged; export it again as WAV, FLAC, MP3 or M4A"
