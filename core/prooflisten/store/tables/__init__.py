@@ -2,7 +2,7 @@
 
 from prooflisten.store.tables.books import Batch, BatchState, Chapter, LexiconWord, ManuscriptRow, Project, Runner, Take
 from prooflisten.store.tables.results import BlockRow, Decision, DefectRow, MeasurementRow, TranscriptLine
-from prooflisten.store.tables.work import WHOLE_BATCH, Host, Step, StepKind, StepState
+from prooflisten.store.tables.work import WHOLE_BATCH, Host, HostFault, Step, StepKind, StepState
 
 __all__ = [
     "WHOLE_BATCH",
@@ -13,6 +13,7 @@ __all__ = [
     "Decision",
     "DefectRow",
     "Host",
+    "HostFault",
     "LexiconWord",
     "ManuscriptRow",
     "MeasurementRow",

@@ -74,3 +74,17 @@ class Host(Base):
     recogniser_seen_at: Mapped[datetime | None]  # the last sign of life of its recogniser worker
     slot_holder: Mapped[str | None]
     live_until: Mapped[datetime | None]  # a capture renews this, so that a killed one lapses
+
+
+class HostFault(Base):
+    """A host whose last step of a batch, from one queue, failed. The row goes when it finishes one."""
+
+    __tablename__ = "host_faults"
+
+    host: Mapped[str] = mapped_column(primary_key=True)
+    queue: Mapped[str] = mapped_column(primary_key=True)
+    # By batch, since each names its own models.
+    batch_id: Mapped[int] = mapped_column(ForeignKey("batches.id"), primary_key=True)
+    cause: Mapped[str]
+    failures: Mapped[int]  # in a row
+    set_aside_until: Mapped[datetime | None]  # then it is tried again; null if no other host does any better
