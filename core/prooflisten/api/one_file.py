@@ -20,7 +20,7 @@ from prooflisten.stages.consistency import ChapterFacts, judge_consistency, voic
 from prooflisten.stages.listen import Script
 from prooflisten.stages.prepare import judge_prepared, probe
 from prooflisten.stages.score import judge_sound
-from prooflisten.stages.text import judge_text
+from prooflisten.stages.text import judge_text, with_sentences
 from prooflisten.text.manuscript import Manuscript
 
 
@@ -103,16 +103,17 @@ def _audit(
     scoring = Scoring(settings, voice_model)
     prepared = stream(source, settings, listening, scoring)
 
-    findings, transcript = judge_prepared(prepared, settings, rules), None
+    findings, text, transcript = judge_prepared(prepared, settings, rules), None, None
     if not listening.failure:
-        findings += judge_text(
-            listening.hearings, script, settings, duration_s=prepared.duration_s, whole_book=False
-        ).findings
+        text = judge_text(listening.hearings, script, settings, duration_s=prepared.duration_s, whole_book=False)
+        findings += text.findings
         transcript = " ".join(line.text for hearing in listening.hearings for line in hearing.lines)
     if not scoring.failure:
         sound = judge_sound(prepared, scoring.scores, settings)
         facts = ChapterFacts(name="the audio", character=None, voice=sound.voice, prepared=prepared)
-        findings += sound.findings
+        findings += (
+            with_sentences(sound.findings, text, listening.hearings, settings.language) if text else sound.findings
+        )
         findings += judge_consistency([facts], references, settings, rules, voice_model if references else None)[0]
     if reference is None:
         findings += Findings((Measurement.not_applicable("speaker_similarity", "no reference audio was given"),))

@@ -15,7 +15,7 @@ from prooflisten.text.hearing import Hearing
 from prooflisten.text.script import Script
 from prooflisten.text.transcript import Transcript
 
-VERSION = 1  # of the rules that turn hearings into defects
+VERSION = 2  # of the rules that turn hearings into defects
 
 
 def proof_chapter(
@@ -27,7 +27,11 @@ def proof_chapter(
     part: tuple[int, int] | None = None,
 ) -> Findings:
     """`part` is the characters of a whole book's manuscript that this audio covers."""
-    chapter = Chapter(hearings, script, part)
+    return proof_aligned(Chapter(hearings, script, part), settings, duration_s)
+
+
+def proof_aligned(chapter: Chapter, settings: Settings, duration_s: float) -> Findings:
+    script = chapter.script
     if not chapter.words:
         return Findings((Measurement.failed("wer_score", "the manuscript has no words"),))
     if chapter.is_unrelated:

@@ -1,13 +1,16 @@
 """A chapter's text findings, whether it has its own manuscript, a whole book's, or none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from prooflisten.findings import Findings, Measurement
+from prooflisten.checks.proofing.chapter import Chapter
+from prooflisten.checks.proofing.places import sentence_and_page
+from prooflisten.findings import Defect, Findings, Measurement
 from prooflisten.settings import Settings
 from prooflisten.stages.book import Part, describe_part, find_part, wrong_manuscript
 from prooflisten.stages.listen import Hearing, Script
-from prooflisten.stages.proof import proof_chapter
+from prooflisten.stages.proof import proof_aligned
+from prooflisten.text.manuscript import Manuscript
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,7 @@ class TextVerdict:
     findings: Findings
     part: Part | None = None  # its place in a whole book
     matched: str | None = None  # that place, in words
+    chapter: Chapter | None = None  # what was heard, lined up with the manuscript
 
 
 def judge_text(
@@ -23,15 +27,35 @@ def judge_text(
     if script is None:
         return TextVerdict(Findings((Measurement.not_applicable("wer_score", "it has no manuscript"),)))
     if not whole_book:
-        return TextVerdict(proof_chapter(hearings, script, settings, duration_s=duration_s))
+        chapter = Chapter(hearings, script, None)
+        return TextVerdict(proof_aligned(chapter, settings, duration_s), chapter=chapter)
     lines = [line for hearing in hearings for line in hearing.lines]
     part = find_part(lines, script.manuscript)
     if part is None:
         nothing_matches = Measurement.failed("wer_score", "the audio matches no part of the manuscript")
         defect = wrong_manuscript(" ".join(line.text for line in lines))
         return TextVerdict(Findings((nothing_matches,), (defect,)), matched=describe_part(None, script.manuscript))
+    matched = describe_part(part, script.manuscript)
     if part.is_credits:
         findings = Findings((Measurement.not_applicable("wer_score", "it holds credits, not text of the book"),))
-    else:
-        findings = proof_chapter(hearings, script, settings, duration_s=duration_s, part=(part.start, part.end))
-    return TextVerdict(findings, part, describe_part(part, script.manuscript))
+        return TextVerdict(findings, part, matched)
+    chapter = Chapter(hearings, script, (part.start, part.end))
+    return TextVerdict(proof_aligned(chapter, settings, duration_s), part, matched, chapter)
+
+
+def with_sentences(sound: Findings, text: TextVerdict, hearings: Sequence[Hearing], language: str) -> Findings:
+    """Give each timed defect the sentence and page that were being read; with no manuscript, the sentence heard."""
+    if all(defect.start_s is None for defect in sound.defects):
+        return sound
+    chapter = text.chapter
+    if chapter is None or not chapter.words or chapter.is_unrelated:
+        transcript = Manuscript("".join(word.text for hearing in hearings for word in hearing.words))
+        chapter = Chapter(hearings, Script(transcript, language), None)
+    return replace(sound, defects=tuple(_with_sentence(defect, chapter) for defect in sound.defects))
+
+
+def _with_sentence(defect: Defect, chapter: Chapter) -> Defect:
+    if defect.start_s is None or not chapter.heard:
+        return defect
+    words = chapter.words_during(defect.start_s, defect.end_s or defect.start_s)
+    return replace(defect, context={**defect.context, **sentence_and_page(chapter.script, words)})

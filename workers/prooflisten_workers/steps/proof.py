@@ -7,7 +7,7 @@ from prooflisten.findings import Findings, Json
 from prooflisten.stages.listen import Hearing
 from prooflisten.stages.prepare import Prepared
 from prooflisten.stages.score import judge_sound
-from prooflisten.stages.text import judge_text
+from prooflisten.stages.text import judge_text, with_sentences
 from prooflisten.store.results import SUBMISSION, save_findings
 from prooflisten.store.tables import BlockRow, MeasurementRow, StepKind, Take
 from prooflisten_workers.steps.worker import Job
@@ -43,7 +43,7 @@ def _proof(job: Job, take: Take) -> None:
         hearings = [Hearing.from_json(block.hearing) for block in blocks]
         script = job.script(take, job.batch.lexicon)
         text = judge_text(hearings, script, job.settings, duration_s=prepared.duration_s, whole_book=take.whole_book)
-        findings += text.findings
+        findings = with_sentences(findings, text, hearings, job.settings.language) + text.findings
         changes |= {"part": text.part and text.part.to_json(), "matched": text.matched}
     with job.lease.commit() as session:
         save_findings(session, take, StepKind.PROOF, findings + missed_limits(findings, job.settings))

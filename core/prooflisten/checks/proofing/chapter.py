@@ -1,5 +1,6 @@
 """Compares a whole chapter with its manuscript."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from statistics import median
@@ -23,7 +24,7 @@ _SAME_FAULT_WORDS, _SAME_FAULT_S = 2, 2.0  # no more than this lies between the 
 
 class Chapter:
     def __init__(self, hearings: Sequence[Hearing], script: Script, part: tuple[int, int] | None) -> None:
-        self._hearings, self._script, self._is_part = hearings, script, part is not None
+        self._hearings, self.script, self._is_part = hearings, script, part is not None
         self.heard = Transcript([word for hearing in hearings for word in hearing.words], script.wording.language)
         self.words = script.words_within(part) if part else range(len(script.wording))
         self._whole = Difference(self.words, range(len(self.heard)))
@@ -38,7 +39,7 @@ class Chapter:
         """Every place that is no acceptable reading, before any evidence is weighed."""
         return self._comparer.audible(self._unmatched, self._whole)
 
-    @property
+    @cached_property
     def is_unrelated(self) -> bool:
         shorter = min(len(self.words), len(self.heard))
         if shorter < _FEWEST_TO_BE_UNRELATED:
@@ -51,7 +52,7 @@ class Chapter:
         unworded = [stretch for hearing in self._hearings for stretch in hearing.unworded]
         differences = [one for one in self.differences if not self._is_heading(one) and not self._is_credit(one)]
         found = suspicions(self.heard, differences, unworded, self._unmatched, self._whole)
-        return zip(found, Witness(self._script, self.heard, self._hearings, found).testify(), strict=True)
+        return zip(found, Witness(self.script, self.heard, self._hearings, found).testify(), strict=True)
 
     def faults(self, least_confidence: float) -> list[Fault]:
         faults: list[Fault] = []
@@ -61,9 +62,29 @@ class Chapter:
                 faults.append(faults.pop().through(fault) if faults and _are_one(faults[-1], fault) else fault)
         return faults
 
+    def words_during(self, start_s: float, end_s: float) -> range:
+        """The manuscript's words that were being read then; in a pause, the nearest. Something must have been heard."""
+        timed = self.heard.timed
+        first, stop = (bisect_left(timed, 2 * at_s, key=lambda w: w.start_s + w.end_s) for at_s in (start_s, end_s))
+        if first == stop:
+            beside = range(max(0, first - 1), min(first + 1, len(timed)))
+            first = min(beside, key=lambda at: max(timed[at].start_s - start_s, start_s - timed[at].end_s))
+            stop = first + 1
+        return range(self._written_at(first), self._written_at(stop - 1) + 1)
+
+    def _written_at(self, said: int) -> int:
+        """The manuscript's word for a heard one; for an added one, the last before it."""
+        passed = bisect_right(self._unmatched, said, key=lambda gap: gap.heard.start)
+        if not passed:
+            return self.words.start + said
+        expected, heard = self._unmatched[passed - 1]
+        if said >= heard.stop:
+            return expected.stop + said - heard.stop
+        return max(self.words.start, min(expected.start + said - heard.start, expected.stop - 1))
+
     @cached_property
     def _headings(self) -> set[int]:
-        return {index for heading in self._script.manuscript.headings for index in self._script.words_within(heading)}
+        return {index for heading in self.script.manuscript.headings for index in self.script.words_within(heading)}
 
     def _is_heading(self, difference: Difference) -> bool:
         """A heading may go unread."""

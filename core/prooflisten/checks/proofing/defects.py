@@ -1,13 +1,13 @@
 """Puts a confirmed fault into words."""
 
-import re
 from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
+from prooflisten.checks.proofing.places import LONGEST_TEXT, SAME_PASSAGE, SENTENCE_REACH, place_in_text, place_of
 from prooflisten.checks.proofing.suspicions import Suspicion
-from prooflisten.findings import Defect, Json, Kind, Severity
+from prooflisten.findings import Defect, Kind, Severity
 from prooflisten.text.differences import PASSAGE_WORDS
 from prooflisten.text.script import Script
 from prooflisten.text.transcript import Transcript
@@ -15,13 +15,7 @@ from prooflisten.text.transcript import Transcript
 _VOICE_PER_WORD_S = 0.2
 _BABBLE_S = 0.7  # of unworded voice; less is a stumble
 _LONGEST_PAUSE_S = 3.0  # of an omission's mark
-_SAME_PASSAGE = 80  # likeness, out of 100
 _QUOTED_WORDS = 10
-_LONGEST_TEXT = 2000  # characters kept of a wording
-_SENTENCE_REACH = 400
-_SENTENCE_END = re.compile(
-    r"(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bSt)(?<!\b[A-Z])[.!?…]+[\"'”’»)]*\s+(?![a-z])|[。！？]|\n\n"
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +67,7 @@ def describe(fault: Fault, script: Script, heard: Transcript, within: range) -> 
         expected=_kept(expected),
         heard=_kept(spoken),
         confidence=round(fault.confidence, 3),
-        context=place_in_text(script, written),
+        context=place_of(fault, script, heard, within),
     )
 
 
@@ -100,21 +94,6 @@ def unrelated(script: Script, heard: Transcript, within: range, duration_s: floa
     )
 
 
-def place_in_text(script: Script, span: range) -> Json:
-    text, words = script.manuscript.text, script.wording.words
-    start = words[span.start].start if span.start < len(words) else words[-1].end
-    end = words[span[-1]].end if span else start
-    first = max(0, start - _SENTENCE_REACH)
-    first = max(
-        [first, *(match.end() for match in _SENTENCE_END.finditer(text, first, start + 1) if match.end() <= start)]
-    )
-    reach = min(end, start + _LONGEST_TEXT)
-    stop = _SENTENCE_END.search(text, reach, reach + _SENTENCE_REACH)
-    sentence = " ".join(text[first : stop.end() if stop else reach + _SENTENCE_REACH].split())
-    page = script.manuscript.page_at(start)
-    return {"text_start": start, "text_end": end, "sentence": sentence} | ({"page": page} if page else {})
-
-
 def _is_repeat(fault: Fault, script: Script, heard: Transcript) -> bool:
     """Whether the extra words say again, or say early, what the manuscript has right beside them."""
     written, said = fault.difference
@@ -125,7 +104,7 @@ def _is_repeat(fault: Fault, script: Script, heard: Transcript) -> bool:
         return extra in (before, after) or (len(extra) > 2 and after.startswith(extra))
     reach = len(said) + 30
     nearby = script.wording.keys[max(0, written.start - reach) : written.stop + reach]
-    return fuzz.partial_ratio(extra[:_SENTENCE_REACH], " ".join(nearby)) >= _SAME_PASSAGE
+    return fuzz.partial_ratio(extra[:SENTENCE_REACH], " ".join(nearby)) >= SAME_PASSAGE
 
 
 def _quote(text: str, *, count: bool = True) -> str:
@@ -138,4 +117,4 @@ def _quote(text: str, *, count: bool = True) -> str:
 
 
 def _kept(text: str) -> str | None:
-    return text[:_LONGEST_TEXT] + " …" if len(text) > _LONGEST_TEXT else text or None
+    return text[:LONGEST_TEXT] + " …" if len(text) > LONGEST_TEXT else text or None
