@@ -6,13 +6,14 @@ from typer import Option
 
 from prooflisten.errors import UsageError
 from prooflisten_cli.commands.queries import Batch, Chapter, Project
-from prooflisten_cli.terminal import plain, say
+from prooflisten_cli.terminal import counted, plain, say
 
 if TYPE_CHECKING:
     from prooflisten.reports.exports import Export
+    from prooflisten.reports.exports.saving import Replaced
 
 FORMAT_HELP = "Markers: audacity, reaper, audition. For the narrator: pickups. Transcripts: srt, vtt, txt, jsonl."
-OUT_HELP = "A folder; for a single file also its name, or - for stdout. [default: exports in the home]"
+OUT_HELP = "A folder; for a single file also its name, or - for stdout. [default: exports/BOOK in the home]"
 FILE_SUFFIXES = (".txt", ".csv", ".xlsx", ".srt", ".vtt", ".jsonl")
 
 
@@ -25,8 +26,10 @@ def export(
     out: Annotated[Path | None, Option(metavar="PATH", help=OUT_HELP)] = None,
 ) -> None:
     """Write markers, a pickup list or transcripts. Dismissed defects are left out."""
-    from prooflisten.atomic import write_atomically
     from prooflisten.reports.exports import export_files
+    from prooflisten.reports.exports.gaps import gaps_in
+    from prooflisten.reports.exports.names import book_name
+    from prooflisten.reports.exports.saving import save_exports
     from prooflisten.reports.selection import select_takes
     from prooflisten.settings import load_settings
     from prooflisten.store.queries import Scope
@@ -35,29 +38,48 @@ def export(
     with reading() as session:
         selection = select_takes(session, Scope(project=project, batch=batch, chapter=chapter))
         files = list(export_files(session, selection, form, accepted_only=accepted_only))
-    if not all(take.passed is not None for take in selection.takes):
-        say("note: some chapters have not been checked to the end, so this export may be incomplete")
+        gaps = gaps_in(session, selection, form, accepted_only=accepted_only)
+        folder_name = book_name(session, selection.project)
     if str(out) == "-":
         sys.stdout.buffer.write(_only_one([file for file in files if not file.name.endswith(".xlsx")]).content)
-        return
-    out = (out or load_settings().home / "exports").expanduser()
-    if (suffix := out.suffix.lower()) in FILE_SUFFIXES and not out.is_dir():
-        fitting = [file for file in files if file.name.endswith(suffix)]
-        if files and not fitting:
-            raise UsageError(f"{out}: {form} is written as {Path(files[0].name).suffix}; name such a file, or a folder")
-        targets = {out: _only_one(fitting)}
     else:
-        # A chapter with nothing to list gets no file, but an earlier export's file must not stay as it is.
-        targets = {out / f.name: f for f in files if not f.is_empty or len(files) == 1 or (out / f.name).exists()}
-    for path, file in targets.items():
-        with write_atomically(path) as written:
-            written.write(file.content)
-        print(plain(path))
+        home = load_settings().home
+        targets = _as_named(out.expanduser(), files, form) if out else _in_folder(home / "exports" / folder_name, files)
+        if replaced := save_exports({path: f.content for path, f in targets.items()}, selection.project.name, home):
+            say(_warning(replaced))
+        for path in targets:
+            print(plain(path))
+    for gap in gaps:
+        say(f"note: this export may be incomplete: {gap}")
     if all(file.is_empty for file in files):
         say("note: there is nothing to list")
 
 
+def _as_named(out: Path, files: "list[Export]", form: str) -> "dict[Path, Export]":
+    if (suffix := out.suffix.lower()) not in FILE_SUFFIXES or out.is_dir():
+        return _in_folder(out, files)
+    fitting = [file for file in files if file.name.endswith(suffix)]
+    if files and not fitting:
+        raise UsageError(f"{out}: {form} is written as {Path(files[0].name).suffix}; name such a file, or a folder")
+    return {out: _only_one(fitting)}
+
+
+def _in_folder(folder: Path, files: "list[Export]") -> "dict[Path, Export]":
+    from prooflisten.reports.exports import PICKUPS
+
+    # A chapter with nothing to list gets no file, but an earlier export's file must not stay as it is.
+    is_by_chapter = len(files) > 1 and {file.name for file in files} != set(PICKUPS)
+    return {folder / f.name: f for f in files if not (is_by_chapter and f.is_empty) or (folder / f.name).exists()}
+
+
 def _only_one(files: "list[Export]") -> "Export":
-    if len(files) != 1:
+    if len(files := [file for file in files if not file.is_part]) != 1:
         raise UsageError(f"this export has {len(files)} files: choose one with --chapter, or give --out a folder")
     return files[0]
+
+
+def _warning(replaced: "Replaced") -> str:
+    first, *others = replaced.paths
+    files = f"{first} and {counted(len(others), 'other file')}" if others else first
+    source = ", ".join(map(repr, replaced.books)) or "another book, or edited since"
+    return f"warning: replaced {files} (from {source}); what was there is kept in {replaced.kept_in}"

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TextIO
 
 FORMULA_STARTS = ("=", "+", "-", "@")
+LONGEST_SUBJECT = 120  # Excel takes 255 characters of header, and an ampersand counts twice
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -24,8 +25,8 @@ def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[objec
     writer.writerows(map(inert, row) for row in rows)
 
 
-def xlsx(title: str, widths: Mapping[str, int], rows: Iterable[Iterable[str]]) -> bytes:
-    """One sheet of text, under a heading for each of `widths`."""
+def xlsx(title: str, widths: Mapping[str, int], rows: Iterable[Iterable[str]], *, subject: str = "") -> bytes:
+    """One sheet of text, with a heading for each of `widths`. `subject` is the title of the file and its pages."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment, Font
@@ -33,6 +34,8 @@ def xlsx(title: str, widths: Mapping[str, int], rows: Iterable[Iterable[str]]) -
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet(title)
+    book.properties.title = subject = _NOT_IN_XML.sub(" ", subject)[:LONGEST_SUBJECT]
+    sheet.oddHeader.left.text = subject.replace("&", "&&")  # a lone one starts a code
     sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
     sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
     sheet.sheet_properties.pageSetUpPr.fitToPage = True

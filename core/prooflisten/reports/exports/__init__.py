@@ -1,6 +1,5 @@
 """Exports: markers for editors, the pickup list, and transcripts. Dismissed defects are in none of them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,11 +7,14 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from prooflisten.errors import UsageError
+from prooflisten.findings import Json
 from prooflisten.reports.chapter import transcript_of
 from prooflisten.reports.exports import markers, pickups, transcripts
+from prooflisten.reports.exports.timelines import Timeline, timelines
 from prooflisten.reports.selection import Selection
 from prooflisten.store.queries import IS_OPEN, find_defects
-from prooflisten.store.tables import Decision, DefectRow, Take
+from prooflisten.store.tables import Decision, DefectRow
+from prooflisten.text.hearing import Line
 
 # No name ends in a bare ".txt": in the book's own folder that would overwrite a manuscript.
 MARKERS = {
@@ -26,56 +28,69 @@ TRANSCRIPTS = {
     "txt": (".transcript.txt", transcripts.txt),
     "jsonl": (".jsonl", transcripts.jsonl),
 }
-PICKUPS = {"pickups.xlsx": pickups.as_xlsx, "pickups.csv": pickups.as_csv}
+PICKUPS = ("pickups.xlsx", "pickups.csv")
 FORMATS = (*MARKERS, "pickups", *TRANSCRIPTS)
-LONGEST_NAME_BYTES = 200
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"\\|?*]')
-_EXTENSION = re.compile(r"\.\w{2,5}(?=(#\d+)?$)")  # an M4B's chapters are "book.m4b#01"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Export:
     name: str  # a relative path that stays inside its folder
     content: bytes
-    is_empty: bool = False  # a chapter with nothing to list
+    is_empty: bool = False  # it has nothing to list
+    is_part: bool = False  # one chapter of an M4B, which has a file of its own too
 
 
 def export_files(session: Session, selection: Selection, form: str, *, accepted_only: bool) -> Iterator[Export]:
+    if (form := known_format(form)) in TRANSCRIPTS:
+        return _transcripts(session, selection, form)
+    defects = defects_to_list(session, selection, accepted_only)
+    return _markers(defects, selection, form) if form in MARKERS else _pickups(defects, selection)
+
+
+def known_format(form: str) -> str:
     if (form := form.strip().lower()) not in FORMATS:
         raise UsageError(f"unknown format {form!r}: use one of {', '.join(FORMATS)}")
-    named = list(zip(selection.takes, _stems(selection.takes), strict=True))
-    if form in TRANSCRIPTS:
-        suffix, write_lines = TRANSCRIPTS[form]
-        for take, stem in named:
-            lines = [line for line in transcript_of(session, take) if line.text.strip()]
-            yield Export(name=stem + suffix, content=_encoded(write_lines(lines)), is_empty=not lines)
-        return
+    return form
+
+
+def defects_to_list(session: Session, selection: Selection, accepted_only: bool) -> list[Json]:
     wanted = DefectRow.decision == Decision.ACCEPTED if accepted_only else IS_OPEN
-    defects = list(find_defects(session, selection.scope, where=[wanted]))
-    if form not in MARKERS:
-        yield from (Export(name=name, content=write(defects)) for name, write in PICKUPS.items())
-        return
+    return list(find_defects(session, selection.scope, where=[wanted]))
+
+
+def _transcripts(session: Session, selection: Selection, form: str) -> Iterator[Export]:
+    suffix, write = TRANSCRIPTS[form]
+    for timeline in timelines(selection.takes):
+        lines = [
+            Line(start_s + line.start_s, start_s + line.end_s, line.text)
+            for take, start_s in timeline.takes
+            for line in transcript_of(session, take)
+            if line.text.strip()
+        ]
+        yield _file(timeline, suffix, write(lines), is_empty=not lines)
+
+
+def _markers(defects: Sequence[Json], selection: Selection, form: str) -> Iterator[Export]:
     by_chapter = defaultdict(list)
     for defect in defects:
         by_chapter[defect["chapter_id"]].append(defect)
-    suffix, write_markers = MARKERS[form]
-    for take, stem in named:
-        found = by_chapter[take.chapter_id]
-        yield Export(name=stem + suffix, content=_encoded(write_markers(found)), is_empty=not found)
+    suffix, write = MARKERS[form]
+    for timeline in timelines(selection.takes):
+        found = [
+            defect | {edge: start_s + (defect[edge] or 0.0) for edge in ("start_s", "end_s")}
+            for take, start_s in timeline.takes
+            for defect in by_chapter[take.chapter_id]
+        ]
+        yield _file(timeline, suffix, write(found), is_empty=not found)
 
 
-def _encoded(text: str) -> bytes:
-    return text.encode("utf-8", "backslashreplace")
+def _pickups(defects: Sequence[Json], selection: Selection) -> Iterator[Export]:
+    starts = {take.chapter_id: take.span_s[0] for take in selection.takes if take.span_s}
+    contents = pickups.as_xlsx(defects, starts, book=selection.project.name), pickups.as_csv(defects, starts)
+    for name, content in zip(PICKUPS, contents, strict=True):
+        yield Export(name=name, content=content, is_empty=not defects)
 
 
-def _stems(takes: Sequence[Take]) -> Iterator[str]:
-    """A manifest may name `../a.wav`, and both `a.wav` and `A.mp3`: each gets a name of its own, inside the folder."""
-    used = set()
-    for take in takes:
-        parts = [part for part in _EXTENSION.sub("", take.chapter.file).split("/") if part.strip(". ")]
-        short = (_UNSAFE.sub("_", part).encode()[:LONGEST_NAME_BYTES].decode(errors="ignore") for part in parts)
-        stem = "/".join(short) or "chapter"
-        while stem.casefold() in used:
-            stem += f"-{take.chapter_id}"
-        used.add(stem.casefold())
-        yield stem
+def _file(timeline: Timeline, suffix: str, text: str, *, is_empty: bool) -> Export:
+    content = text.encode("utf-8", "backslashreplace")
+    return Export(name=timeline.stem + suffix, content=content, is_empty=is_empty, is_part=timeline.is_part)

@@ -1,7 +1,7 @@
 """The list that goes to the narrator."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from prooflisten.findings import Json
 from prooflisten.reports.exports.markers import on_one_line
@@ -20,20 +20,24 @@ WIDTHS = {
     "Kind": 14,
     "Note": 32,
 }
+M4B_WIDTHS = WIDTHS | {"Time in file": 13}
+
+Starts = Mapping[int, float]  # for each chapter of an M4B, where in the file it starts
 
 
-def as_csv(defects: Sequence[Json]) -> bytes:
+def as_csv(defects: Sequence[Json], starts: Starts | None = None) -> bytes:
     file = io.StringIO()
-    write_csv(file, list(WIDTHS), map(_row, defects))
+    write_csv(file, list(M4B_WIDTHS if starts else WIDTHS), (_row(defect, starts) for defect in defects))
     return file.getvalue().encode("utf-8-sig", "backslashreplace")  # without the mark Excel garbles accents
 
 
-def as_xlsx(defects: Sequence[Json]) -> bytes:
-    return xlsx("Pickups", WIDTHS, map(_row, defects))
+def as_xlsx(defects: Sequence[Json], starts: Starts | None = None, *, book: str = "") -> bytes:
+    rows = (_row(defect, starts) for defect in defects)
+    return xlsx("Pickups", M4B_WIDTHS if starts else WIDTHS, rows, subject=on_one_line(book))
 
 
-def _row(defect: Json) -> list[str]:
-    cells = (
+def _row(defect: Json, starts: Starts | None) -> list[str]:
+    cells = [
         defect["file"],
         defect["context"].get("page"),
         None if defect["start_s"] is None else editor_time(defect["start_s"]),
@@ -44,5 +48,8 @@ def _row(defect: Json) -> list[str]:
         defect["severity"],
         defect["kind"],
         defect["note"],
-    )
+    ]
+    if starts:
+        start_s = starts.get(defect["chapter_id"])
+        cells.append(None if start_s is None else editor_time(start_s + (defect["start_s"] or 0.0)))
     return ["" if cell is None else on_one_line(str(cell)) for cell in cells]

@@ -1,0 +1,37 @@
+"""What an export lacks, so that nobody takes a part for the whole."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from prooflisten.reports.exports import MARKERS, TRANSCRIPTS, defects_to_list, known_format
+from prooflisten.reports.selection import Selection
+from prooflisten.settings import Mode
+from prooflisten.store.tables import Batch, Chapter, Take, TranscriptLine
+
+MOST_NAMED = 3
+
+
+def gaps_in(session: Session, selection: Selection, form: str, *, accepted_only: bool) -> list[str]:
+    form = known_format(form)
+    unfinished = [take for take in selection.takes if take.passed is None or take.failure]
+    finished = [take for take in selection.takes if take.passed is not None and not take.failure]
+    gaps = list(_some(unfinished, selection, ("was", "were"), "not checked to the end"))
+    if form in TRANSCRIPTS:
+        has_lines = select(TranscriptLine).where(TranscriptLine.take_id == Take.id).exists()
+        transcribed = set(session.scalars(select(Take.id).join(Chapter).where(selection.holds, has_lines)))
+        silent = [take for take in finished if take.id not in transcribed]
+        return [*gaps, *_some(silent, selection, ("has", "have"), "no transcript")]
+    unheard = [take for take in finished if not Mode(session.get_one(Batch, take.batch_id).options["mode"]).uses_models]
+    gaps += _some(unheard, selection, ("was", "were"), "not listened to")
+    if form in MARKERS and any(d["chapter_id"] is None for d in defects_to_list(session, selection, accepted_only)):
+        gaps.append("defects of the whole book have no marker, and are only in the pickups")
+    return gaps
+
+
+def _some(takes: Sequence[Take], selection: Selection, verbs: tuple[str, str], lack: str) -> Iterator[str]:
+    if takes:
+        files = ", ".join(take.chapter.file for take in takes[:MOST_NAMED]) + (", …" if takes[MOST_NAMED:] else "")
+        among = f"{len(takes)} of {len(selection.takes)} chapters" if len(selection.takes) > 1 else "the chapter"
+        yield f"{among} {verbs[len(takes) > 1]} {lack} ({files})"
