@@ -8,10 +8,12 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import openpyxl
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import update
 
 from prooflisten.reports.files import write_reports
+from prooflisten.store.tables import Batch
 from tests.support.browser import chromium, serving
-from tests.support.cli import Cli
+from tests.support.cli import Cli, wait_until
 from tests.support.review import File, Shelf, click, misread, too_quiet, write_scale
 
 MARKUP = "</script><img src=x onerror=alert(1)><b>{{7*7}}</b>"
@@ -41,18 +43,35 @@ def page(browser):
     assert not troubles
 
 
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    """One server for the tests that bring a project of their own."""
-    cli = Cli(tmp_path_factory.mktemp("served"))
-    shelf = Shelf(cli)
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def served(request, tmp_path_factory):
+    """One server on each database, for the tests that bring a project of their own."""
+    on_postgres = request.param == "postgresql"
+    settings = {"database_url": request.getfixturevalue("postgres").new_database()} if on_postgres else {}
+    cli = Cli(tmp_path_factory.mktemp("served"), **settings)
+    shelf = Shelf(cli, settings.get("database_url"))
     with serving(cli) as shelf.address:
         yield shelf
+    shelf.database.close()
 
 
 def open_new(page, served, project, *files):
     page.goto(f"{served.address}/batches/{served.add(*files, project=project)}")
     expect(page.get_by_role("heading", level=1)).to_have_text(project)
+
+
+def open_project(page, served, project, *files):
+    served.add(*files, project=project)
+    page.goto(f"{served.address}/projects/{served.defects(project=project)[0]['project_id']}")
+    expect(page.get_by_role("heading", level=1)).to_have_text(project)
+
+
+def stored(served, project, field):
+    return [defect[field] for defect in served.defects(project=project)]
+
+
+def names():
+    return File("1.wav", [misread("Maelis", "malice", s, after=5 * s) for s in (0, 12)])
 
 
 def length_playing(page):
@@ -164,12 +183,137 @@ def test_a_decision_that_cannot_be_saved_is_shown_as_undecided(page, served):
 
 
 def test_a_right_name_joins_the_word_list_and_can_be_taken_out(page, served):
-    open_new(page, served, "names", File("1.wav", [misread("Maelis", "malice", s, after=5 * s) for s in (0, 12)]))
+    open_new(page, served, "names", names())
     page.keyboard.type("jw")
     expect(page.locator("#progress")).to_have_text("2 of 2 decided")
     page.get_by_role("button", name="Word list").click()
     page.get_by_role("button", name="Remove Maelis").click()
     expect(page.locator("#word-list")).to_contain_text("None yet")
+    expect(page.locator("#progress")).to_have_text("0 of 2 decided")
+
+
+def test_undoing_a_right_name_takes_it_off_the_word_list(page, served):
+    open_new(page, served, "undo", names())
+    page.keyboard.type("jwz")
+    expect(page.locator("#toast")).to_contain_text("Undone.")
+    expect(page.locator("#progress")).to_have_text("0 of 2 decided")
+    page.get_by_role("button", name="Word list").click()
+    expect(page.locator("#word-list")).to_contain_text("None yet")
+    assert stored(served, "undo", "note") == [None, None]
+
+
+def test_a_double_click_decides_one_defect(page, served):
+    open_new(page, served, "double", File("1.wav", [click(1), click(2), click(3)]))
+    page.keyboard.press("j")
+    page.get_by_role("button", name="Dismiss").dblclick()
+    assert [row["Time"] for row in pickups(page)] == ["0:02.000", "0:03.000"]
+
+
+def test_a_note_outlives_a_reload_and_a_failed_save(page, served):
+    open_new(page, served, "notes", File("1.wav", [click(1), click(2)]))
+    page.route("**/decision?*", lambda route: route.abort())
+    page.keyboard.type("jna door\n")
+    expect(page.get_by_role("option", name="a door")).to_contain_text("Note not saved")
+    page.keyboard.type("nsomething else")
+    page.keyboard.press("Escape")
+    page.keyboard.type("jnhalf a wo")
+    page.reload()
+    expect(page.get_by_label("Note", exact=True)).to_have_value("half a wo")
+    page.unroute("**/decision?*")
+    expect(page.get_by_text("Note not saved")).to_have_count(0)
+    assert stored(served, "notes", "note") == ["a door", "half a wo"]
+
+
+def test_a_kept_note_does_not_replace_a_later_one_unasked(page, served):
+    open_new(page, served, "rivals", File("1.wav", [click(1)]))
+    page.route("**/decision?*", lambda route: route.abort())
+    page.keyboard.type("jnmine\n")
+    expect(page.locator("#toast")).to_contain_text("Note not saved")
+    page.request.put(
+        f"{served.address}/api/defects/{stored(served, 'rivals', 'id')[0]}/decision", data={"note": "hers"}
+    )
+    expect(page.locator("#card")).to_contain_text("Saved meanwhile: hers")
+    page.unroute("**/decision?*")
+    page.reload()
+    expect(page.get_by_label("Note", exact=True)).to_have_value("mine")
+    assert pickups(page)[0]["Note"] == "hers"
+    page.keyboard.type("n\n")
+    wait_until(lambda: stored(served, "rivals", "note") == ["mine"])
+
+
+def test_filters_outlive_a_reload(page, served):
+    open_new(page, served, "filters", File("1.wav", [too_quiet(), click(1), click(2)]), File("2.wav", [click(3)]))
+    page.get_by_label("Only those that fail").check()
+    page.keyboard.type("j/1.wav\n")
+    page.get_by_label("Kind").select_option("click")
+    page.get_by_role("link", name="Overview").click()
+    page.reload()
+    expect(page.get_by_label("Only those that fail")).to_be_checked()
+    page.get_by_role("link", name="Review").click()
+    expect(page.locator("#shown")).to_have_text("2 defects of 4 in all")
+
+
+def test_a_bookmark_leads_to_its_own_defect_or_to_none(page, served, tmp_path):
+    def visit(address):
+        page.goto("about:blank")
+        page.goto(address)
+        return expect(page.locator("#card"))
+
+    open_project(page, served, "marks", File("1.wav", [click(1), click(5)]))
+    page.keyboard.type("jj")
+    bookmark, by_id = page.url, f"{page.url.partition('#')[0]}#defect={stored(served, 'marks', 'id')[1]}"
+    served.add(File("1.wav", [click(1), click(3), click(5)]), project="marks")
+    visit(bookmark).to_contain_text("0:05.0")
+    visit(by_id).to_contain_text("0:05.0")
+    served.add(File("1.wav", [click(5)], audio=write_scale(tmp_path / "new.wav", level=0.2)), project="marks")
+    visit(bookmark).to_contain_text("no longer listed")
+
+
+def test_an_open_page_follows_a_batch_and_a_new_take_and_keeps_the_note_being_typed(page, served, tmp_path):
+    open_project(page, served, "follow", File("1.wav", [misread("yard", "yarn", 2)]))
+    page.keyboard.type("jnsay it ")
+    running = served.add(File("1.wav", [misread("yard", "yarn", 2)]), File("2.wav", [click(3)]), project="follow")
+    with served.database.write() as session:
+        session.execute(update(Batch).filter_by(id=running).values(state="running"))
+    expect(page.locator("#news")).to_contain_text(f"Batch {running} has not finished")
+    expect(page.locator("#defects .file")).to_have_text(["1.wav", "2.wav"])
+    page.keyboard.type("again\n")
+    wait_until(lambda: stored(served, "follow", "note") == ["say it again", None])
+
+    retake = File("1.wav", [misread("house", "horse", 5)], audio=write_scale(tmp_path / "new.wav", 12))
+    served.add(retake, project="follow")
+    expect(page.locator("#card")).to_contain_text("no longer listed")
+    expect(page.locator("#chapter-head")).to_contain_text("0:12")
+    expect(page.locator("mark .written")).to_have_text(["house"])
+    page.keyboard.press("d")
+    assert [row["Said"] for row in pickups(page)] == ["horse", ""]
+
+
+def test_the_page_of_one_batch_points_to_a_newer_one(page, served):
+    open_new(page, served, "older", File("1.wav", [click(1)]))
+    served.add(File("2.wav", [click(2)]), project="older")
+    page.get_by_role("link", name="Show the latest takes").click()
+    expect(page.get_by_role("link", name="2.wav")).to_be_visible()
+
+
+def test_an_empty_or_partial_export_says_so(page, served):
+    served.add(File("2.wav"), project="partial", mode="delivery")
+    open_project(page, served, "partial", File("1.wav", [click(1)]))
+    page.keyboard.press("e")
+    page.get_by_role("button", name="XLSX").click()
+    expect(page.locator("#export-status")).to_have_text(
+        "partial - pickups.xlsx is incomplete: 1 of 2 chapters was not listened to (2.wav)."
+    )
+    page.get_by_label("Only accepted").check()
+    page.get_by_role("button", name="XLSX").click()
+    expect(page.locator("#export-status")).to_contain_text("Not exported: there is nothing to list")
+
+
+def test_an_unknown_address_says_so_and_leads_back(page, served):
+    page.goto(f"{served.address}/projects/999")
+    expect(page.locator("main")).to_contain_text("There is no project 999")
+    page.get_by_role("link", name="Show the projects").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Projects")
 
 
 def test_a_new_take_is_shown_against_the_last_and_fits_a_phone(page, served, tmp_path):

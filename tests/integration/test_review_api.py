@@ -1,4 +1,5 @@
 import io
+import json
 import socket
 import zipfile
 
@@ -7,11 +8,13 @@ from fastapi.testclient import TestClient
 
 from prooflisten.errors import UsageError
 from prooflisten.findings import Severity
+from prooflisten.reports.selection import select_takes
 from prooflisten.reports.standalone import report_html
 from prooflisten.settings import Settings
 from prooflisten.store.media import MediaStore
 from prooflisten_cli.review.server import create_app, run_server
-from tests.support.review import File, Shelf, click, misread, seconds_heard, too_quiet
+from tests.support.cli import Cli
+from tests.support.review import File, Shelf, click, misread, seconds_heard, too_quiet, write_scale
 
 TOKEN = "a-long-enough-sécret"
 DISMISS = {"decision": "dismissed"}
@@ -21,9 +24,8 @@ def client_of(cli, **settings):
     return TestClient(create_app(Settings(home=cli.home, **settings)), base_url="http://127.0.0.1:8765")
 
 
-@pytest.fixture
-def shelf(cli):
-    shelf = Shelf(cli)
+def stocked(cli, url):
+    shelf = Shelf(cli, url)
     shelf.add(
         File("01.wav", [misread("Maelis", "malice", 1), click(5, Severity.ERROR), too_quiet()]),
         File("02.wav", [click(7)]),
@@ -32,8 +34,25 @@ def shelf(cli):
 
 
 @pytest.fixture
-def client(cli, shelf):
-    with client_of(cli) as client:
+def shelf(cli, database_url):
+    shelf = stocked(cli, database_url)
+    yield shelf
+    shelf.database.close()
+
+
+@pytest.fixture
+def client(cli, shelf, database_url):
+    with client_of(cli, database_url=database_url) as client:
+        yield client
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def shared_client(request, tmp_path_factory):
+    """For the tests that change nothing."""
+    cli = Cli(tmp_path_factory.mktemp("api"))
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else None
+    stocked(cli, url).database.close()
+    with client_of(cli, database_url=url) as client:
         yield client
 
 
@@ -95,13 +114,13 @@ def test_a_decision_and_a_note_can_each_be_changed_alone(client):
         ("GET", "/page/export?form=srt", None, 404),
     ],
 )
-def test_a_wrong_request_is_refused_with_a_cause(client, method, path, body, status):
-    answer = client.request(method, path, json=body)
+def test_a_wrong_request_is_refused_with_a_cause(shared_client, method, path, body, status):
+    answer = shared_client.request(method, path, json=body)
     assert (answer.status_code, bool(answer.json()["detail"])) == (status, True)
 
 
-def test_several_exported_files_come_as_a_zip(client):
-    answer = client.get("/page/export?project=1&form=audacity")
+def test_several_exported_files_come_as_a_zip(shared_client):
+    answer = shared_client.get("/page/export?project=1&form=audacity")
     assert zipfile.ZipFile(io.BytesIO(answer.content)).namelist() == ["01.audacity.txt", "02.audacity.txt"]
 
 
@@ -141,19 +160,21 @@ def test_sound_in_a_remote_store_is_fetched_once_and_the_report_keeps_its_excerp
         {"Host": "rebound.example:8765", "Sec-Fetch-Site": "same-origin"},
     ],
 )
-def test_another_sites_page_can_neither_read_nor_change(client, shelf, headers):
+def test_another_sites_page_can_neither_read_nor_change(shared_client, headers):
+    client = shared_client
     assert client.get("/api/defects", headers=headers).status_code == 403
     assert client.get("/page/takes/1/sound?start_s=0&end_s=1", headers=headers).status_code == 403
     assert client.post("/api/defects/1/name-is-right", headers=headers).status_code == 403
-    assert not any(defect["decision"] for defect in shelf.defects())
+    assert not any(defect["decision"] for defect in client.get("/api/defects").json()["defects"])
 
 
-def test_a_link_from_elsewhere_may_open_a_page_which_cannot_be_framed(client):
-    answer = client.get("/projects/1", headers={"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"})
+def test_a_link_from_elsewhere_may_open_a_page_which_cannot_be_framed(shared_client):
+    answer = shared_client.get("/projects/1", headers={"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"})
     assert (answer.status_code, answer.headers["Content-Security-Policy"]) == (200, "frame-ancestors 'none'")
 
 
-def test_with_a_token_every_route_needs_it_under_any_host_name(cli, shelf):
+def test_with_a_token_every_route_needs_it_under_any_host_name(cli):
+    stocked(cli, None)
     with client_of(cli, serve_token=TOKEN) as client:
         client.headers["Host"] = "studio.example"
         for path in ("/", "/api/defects", "/api/openapi.json", "/page/book?project=1"):
@@ -173,3 +194,66 @@ def test_an_open_address_is_refused_without_a_good_token(cli, monkeypatch, token
 def test_a_port_in_use_is_one_clear_error(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(UsageError, match="already in use"):
         run_server(Settings(home=cli.home), "127.0.0.1", taken.getsockname()[1])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        b'{"note": NaN}',
+        b'{"decision": [1e999]}',
+        rb'{"note": "\ud800"}',
+        rb'{"decision": "\udfff"}',
+        rb'{"\ud800": 1}',
+        b"\xff",
+    ],
+)
+@pytest.mark.parametrize("content_type", ["application/json", "text/plain"])
+def test_a_body_that_cannot_be_stored_is_refused(shared_client, body, content_type):
+    answer = shared_client.put("/api/defects/1/decision", content=body, headers={"Content-Type": content_type})
+    assert answer.status_code in (400, 422)
+    assert json.loads(answer.content, parse_constant=pytest.fail)["detail"]
+
+
+@pytest.mark.parametrize("value", ["%00", "%ED%A0%80", "NaN", "9" * 30])
+def test_no_odd_value_in_an_address_breaks_the_server(shared_client, value):
+    for name in ("project", "batch", "chapter", "kind", "stage", "metric", "after_id", "form"):
+        for path in ("/api/defects", "/api/measurements", "/api/batches", "/page/book", "/page/export"):
+            assert shared_client.get(f"{path}?{name}={value}").status_code < 500
+    assert shared_client.delete(f"/api/projects/1/words?word={value}").status_code < 500
+
+
+@pytest.mark.parametrize(("path", "status"), [("/nowhere", 404), ("/projects/99", 404), ("/batches/x", 422)])
+def test_an_unknown_address_is_a_page_except_in_the_api(shared_client, path, status):
+    page, api = shared_client.get(path), shared_client.get(f"/api{path}")
+    assert (page.status_code, page.headers["Content-Type"]) == (status, "text/html; charset=utf-8")
+    assert (api.status_code, bool(api.json()["detail"])) == (status, True)
+
+
+def test_a_download_names_its_book_and_an_empty_one_is_refused(shared_client):
+    answer = shared_client.get("/page/export?project=1&form=pickups&suffix=.csv")
+    assert answer.headers["Content-Disposition"].endswith("''book%20-%20pickups.csv")
+    for query in ("form=pickups&suffix=.csv&accepted_only=1", "form=srt&chapter=1"):
+        assert shared_client.get(f"/page/export?project=1&{query}").status_code == 404
+
+
+def test_undoing_a_right_name_puts_back_just_what_it_changed(client, shelf):
+    shelf.add(File("01.wav", [misread("Maelis", "malice", s, after=5 * s) for s in (0, 12, 18)]), project="names")
+    by_hand, noted, pressed = (defect["id"] for defect in shelf.defects(project="names"))
+    client.put(f"/api/defects/{by_hand}/decision", json=DISMISS)
+    client.put(f"/api/defects/{noted}/decision", json={"note": "ask"})
+    client.put(f"/api/defects/{pressed}/decision", json={"decision": "accepted"})
+    before = shelf.defects(project="names")
+    undo = client.post(f"/api/defects/{pressed}/name-is-right").json()["undo"]
+    assert client.post(f"/api/defects/{pressed}/name-is-right/undo", json=undo).json() == {"words": []}
+    assert shelf.defects(project="names") == before
+
+
+def test_the_book_is_read_as_it_was_at_one_moment(client, shelf, monkeypatch):
+    def select_then_retake(session, scope):
+        selection = select_takes(session, scope)
+        shelf.add(File("02.wav", [click(3)], audio=write_scale(shelf.scale.with_name("new.wav"), level=0.2)))
+        return selection
+
+    monkeypatch.setattr("prooflisten_cli.review.pages.select_takes", select_then_retake)
+    book = client.get("/page/book?project=1").json()
+    assert (book["chapters"][1]["take_id"], book["defects"][-1]["start_s"]) == (2, 7)

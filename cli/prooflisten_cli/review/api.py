@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from prooflisten.findings import Json
 from prooflisten.store import decisions
-from prooflisten.store.projects import lexicon_of
+from prooflisten.store.projects import add_to_lexicon, lexicon_of
 from prooflisten.store.queries import (
     DEFECT_COLUMNS,
     LARGEST_ID,
@@ -19,7 +19,7 @@ from prooflisten.store.queries import (
     find_measurements,
     find_project,
 )
-from prooflisten.store.tables import Batch, Chapter, DefectRow, Project
+from prooflisten.store.tables import Batch, Chapter, Decision, DefectRow, LexiconWord, Project
 from prooflisten_cli.review import records
 from prooflisten_cli.review.context import Id, Store, fetch
 from prooflisten_workers.status import batch_status
@@ -102,8 +102,32 @@ def decide(store: Store, defect_id: Id, review: records.Review) -> Json:
 def confirm_name(store: Store, defect_id: Id) -> Json:
     """Add a substitution's name to the word list, and dismiss it wherever it was heard in the same way."""
     with store.database.write() as session:
-        words, dismissed = decisions.confirm_name(session, fetch(session, DefectRow, defect_id))
-        return {"words": words, "defects": [_defect(session, each) for each in dismissed]}
+        defect = fetch(session, DefectRow, defect_id)
+        decision, listed = defect.decision, lexicon_of(session, defect.project_id)
+        words, dismissed = decisions.confirm_name(session, defect)
+        undo = {
+            "decision": decision,
+            "others": [each for each in dismissed if each != defect_id],
+            "words": [word for word in words if word not in listed],
+        }
+        return {"words": words, "defects": [_defect(session, each) for each in dismissed], "undo": undo}
+
+
+@router.post("/defects/{defect_id}/name-is-right/undo", response_model=records.Words)
+def undo_name(store: Store, defect_id: Id, undo: records.NameUndo) -> Json:
+    """Take back `name-is-right`. What was dismissed by hand, and the reviewer's own notes, stay."""
+    with store.database.write() as session:
+        defect = fetch(session, DefectRow, defect_id)
+        kept = set(lexicon_of(session, defect.project_id)) - set(undo.words)
+        others = select(DefectRow).filter_by(project_id=defect.project_id, decision=Decision.DISMISSED)
+        for each in (defect, *session.scalars(others.where(DefectRow.id.in_(undo.others)))):
+            note = None if each.note == decisions.NAME_IS_RIGHT else each.note
+            decisions.decide(session, each, undo.decision if each is defect else None, note)
+        # Not by `forget_word`, which would also open what was dismissed by hand.
+        added = LexiconWord.word.in_(undo.words)
+        session.execute(delete(LexiconWord).where(LexiconWord.project_id == defect.project_id, added))
+        add_to_lexicon(session, defect.project_id, kept)
+        return {"words": lexicon_of(session, defect.project_id)}
 
 
 @router.get("/measurements", response_model=records.Measurements)
@@ -120,6 +144,7 @@ def list_words(store: Store, project_id: Id) -> Json:
 
 @router.delete("/projects/{project_id}/words", response_model=records.Words)
 def forget_word(store: Store, project_id: Id, word: str) -> Json:
+    """Take an entry off the word list, and open the defects that it dismissed again."""
     with store.database.write() as session:
         decisions.forget_word(session, fetch(session, Project, project_id).id, word)
         return {"words": lexicon_of(session, project_id)}

@@ -6,7 +6,8 @@ import ipaddress
 from collections.abc import Awaitable, Callable
 
 from fastapi import Request, Response
-from fastapi.responses import JSONResponse
+
+from prooflisten_cli.review.refusals import is_for_a_script, refusal
 
 HEADERS = {
     "Cache-Control": "no-store",
@@ -36,13 +37,13 @@ class Guard:
 
     def _refusal(self, request: Request) -> Response | None:
         if _comes_from_another_site(request):
-            return JSONResponse({"detail": "other sites' pages may not use this server"}, 403)
+            return refusal(request, 403, "other sites' pages may not use this server")
         if self._token and not hmac.compare_digest(_token_given(request), self._token.encode()):
             challenge = {"WWW-Authenticate": 'Basic realm="prooflisten", charset="UTF-8"'}
-            return JSONResponse({"detail": "give the token as the password, or as a Bearer token"}, 401, challenge)
+            return refusal(request, 401, "give the token as the password, or as a Bearer token", challenge)
         # A site can point its own name at this machine, and its pages then count as ours to the browser.
         if not self._token and not is_loopback(_host_asked_for(request)):
-            return JSONResponse({"detail": "use localhost, or set PROOFLISTEN_SERVE_TOKEN to allow other names"}, 403)
+            return refusal(request, 403, "use localhost, or set PROOFLISTEN_SERVE_TOKEN to allow other names")
         return None
 
 
@@ -55,9 +56,7 @@ def _comes_from_another_site(request: Request) -> bool:
     headers = request.headers
     if site := headers.get("sec-fetch-site"):
         is_link_to_a_page = (
-            request.method == "GET"
-            and headers.get("sec-fetch-dest") == "document"
-            and not request.url.path.startswith(("/api/", "/page/"))
+            request.method == "GET" and headers.get("sec-fetch-dest") == "document" and not is_for_a_script(request)
         )
         return site not in ("same-origin", "none") and not is_link_to_a_page
     # Over plain HTTP to another machine, browsers send only this.

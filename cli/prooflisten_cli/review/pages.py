@@ -14,13 +14,15 @@ from sqlalchemy import func, select
 
 from prooflisten.errors import AudioError
 from prooflisten.findings import Json
-from prooflisten.reports.book import book_document, verdicts_document
+from prooflisten.reports.book import book_document, revision_of
 from prooflisten.reports.chapter import Chapters
 from prooflisten.reports.excerpts import excerpt_span, stored_excerpt
 from prooflisten.reports.exports import export_files
+from prooflisten.reports.exports.gaps import gaps_in
+from prooflisten.reports.exports.names import book_name
 from prooflisten.reports.page import render_page
 from prooflisten.reports.selection import select_takes
-from prooflisten.store.queries import Scope
+from prooflisten.store.queries import Scope, find_batch, find_project
 from prooflisten.store.tables import Batch, Project, Take
 from prooflisten_cli.review.context import Id, Store, fetch
 
@@ -72,19 +74,23 @@ def batch_page(store: Store, batch_id: Id) -> Response:
 
 @router.get("/page/book")
 def book(store: Store, scope: Scoped) -> Response:
-    with store.database.read() as session:
+    with store.snapshot() as session:
         return _json(book_document(session, select_takes(session, scope)))
 
 
-@router.get("/page/verdicts")
-def verdicts(store: Store, scope: Scoped) -> Response:
-    with store.database.read() as session:
-        return _json(verdicts_document(session, select_takes(session, scope)))
+@router.get("/page/news")
+def news(store: Store, scope: Scoped) -> Response:
+    """What an open page keeps asking: whether its book has changed, and which batch is the project's newest."""
+    with store.snapshot() as session:
+        project = find_batch(session, scope.batch).project if scope.batch else find_project(session, scope.project)
+        newest = session.scalar(select(Batch).filter_by(project_id=project.id).order_by(Batch.id.desc()).limit(1))
+        batch = newest and {"id": newest.id, "is_over": newest.is_over}
+        return _json({"revision": revision_of(session, scope), "newest_batch": batch})
 
 
 @router.get("/page/takes/{take_id}")
 def chapter(store: Store, take_id: Id) -> Response:
-    with store.database.read() as session:
+    with store.snapshot() as session:
         return _json(Chapters(session).document(fetch(session, Take, take_id), MOST_CHARACTERS))
 
 
@@ -105,22 +111,24 @@ def sound(store: Store, take_id: Id, start_s: Seconds, end_s: Seconds) -> Respon
 
 @router.get("/page/export")
 def export(store: Store, scope: Scoped, form: str, suffix: str = "", accepted_only: bool = False) -> Response:
-    """One file as it is, and several in a ZIP."""
-    with store.database.read() as session:
+    """One file as it is, and several in a ZIP. What the export lacks goes with it, for the page to say."""
+    with store.snapshot() as session:
         selection = select_takes(session, scope)
         files = [
             f for f in export_files(session, selection, form, accepted_only=accepted_only) if f.name.endswith(suffix)
         ]
-    if len(files) == 1:
-        return _download(PurePosixPath(files[0].name).name, files[0].content)
+        gaps = gaps_in(session, selection, form, accepted_only=accepted_only)
+        book = book_name(session, selection.project)
     if all(file.is_empty for file in files):
-        raise HTTPException(404, "there is nothing to list")
+        raise HTTPException(404, "; ".join(["there is nothing to list", *gaps]))
+    if len(files) == 1:
+        return _download(f"{book} - {PurePosixPath(files[0].name).name}", files[0].content, gaps)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for file in files:
             if not file.is_empty:
                 archive.writestr(file.name, file.content)
-    return _download(f"{selection.project.name} {form}.zip", packed.getvalue())
+    return _download(f"{book} - {form}.zip", packed.getvalue(), gaps)
 
 
 def _page(title: str, data: Json) -> Response:
@@ -132,6 +140,9 @@ def _json(document: Json) -> Response:
     return Response(json.dumps(document, separators=(",", ":"), allow_nan=False), media_type="application/json")
 
 
-def _download(name: str, content: bytes) -> Response:
-    disposition = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
-    return Response(content, media_type="application/octet-stream", headers=disposition)
+def _download(name: str, content: bytes, gaps: list[str]) -> Response:
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
+        "Export-Gaps": quote(json.dumps(gaps)),
+    }
+    return Response(content, media_type="application/octet-stream", headers=headers)

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from prooflisten.findings import Kind, Severity, Status
+from prooflisten.store.queries import LARGEST_ID
 from prooflisten.store.tables import BatchState, Decision
 
 LONGEST_NOTE = 2000
@@ -95,9 +96,18 @@ class Review(BaseModel):
     note: Annotated[str | None, Field(max_length=LONGEST_NOTE)] = None
 
 
+class NameUndo(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    decision: Annotated[Decision | None, Field(description="that the defect had")]
+    others: Annotated[list[Annotated[int, Field(ge=0, le=LARGEST_ID)]], Field(description="dismissed with it")]
+    words: Annotated[list[Annotated[str, Field(min_length=1)]], Field(description="that were new to the word list")]
+
+
 class ConfirmedName(BaseModel):
     words: Annotated[list[str], Field(description="now in the project's word list")]
     defects: Annotated[list[Defect], Field(description="dismissed with it")]
+    undo: Annotated[NameUndo, Field(description="the body for `name-is-right/undo`")]
 
 
 class Words(BaseModel):

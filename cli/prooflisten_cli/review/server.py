@@ -1,25 +1,24 @@
 """Puts the app together and listens."""
 
 import socket
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
 import uvicorn
-from fastapi import FastAPI, Request
-from fastapi.responses import JSONResponse
+from fastapi import FastAPI
 
-from prooflisten.errors import AudioError, ProoflistenError, UsageError
+from prooflisten.errors import UsageError
 from prooflisten.settings import Settings
 from prooflisten.store.media import MediaStore
 from prooflisten.store.migrate import open_database
 from prooflisten_cli.review import api, pages
 from prooflisten_cli.review.context import Context
 from prooflisten_cli.review.guard import Guard, is_loopback
+from prooflisten_cli.review.refusals import refuse_on_errors
 from prooflisten_cli.terminal import say
 
 SHORTEST_TOKEN = 16
-STATUSES = {UsageError: 400, AudioError: 410, ProoflistenError: 503}
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -42,8 +41,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.include_router(api.router)
     app.include_router(pages.router)
     app.middleware("http")(Guard(settings.serve_token))
-    for error, status in STATUSES.items():
-        app.add_exception_handler(error, _answer_with(status))
+    refuse_on_errors(app)
     return app
 
 
@@ -65,7 +63,3 @@ def run_server(settings: Settings, host: str, port: int) -> None:
         say(f"Open that address to review.{sign_in} Ctrl-C stops the server.")
         config = uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=5)
         uvicorn.Server(config).run([listener])
-
-
-def _answer_with(status: int) -> Callable[[Request, Exception], JSONResponse]:
-    return lambda _request, error: JSONResponse({"detail": str(error)}, status)

@@ -21,6 +21,8 @@ SCRIPTS = (
     "defects.js",
     "chapter.js",
     "decisions.js",
+    "notes.js",
+    "follow.js",
     "dialogs.js",
     "shelf.js",
     "main.js",
@@ -29,7 +31,7 @@ STYLES = ("base.css", "frame.css", "overview.css", "defects.css", "waveform.css"
 
 
 def render_page(title: str, data: Json) -> str:
-    """`data` holds a book, or where the server has it, or the list of projects."""
+    """`data` holds a book, or where the server has it, or the list of projects, or a problem."""
     script, style = _joined(SCRIPTS), _joined(STYLES)
     # Nothing but this script runs, and nothing is loaded from anywhere else.
     policy = (

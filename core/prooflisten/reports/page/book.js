@@ -6,7 +6,8 @@ const isServed = !data.book;
 let book;
 const chapters = new Map();
 const defects = new Map();
-const view = { chapter: null, defect: null, shown: [] };
+const defectsByKey = new Map(); // a key outlives a re-check, which an id does not
+const view = { chapter: null, defect: null, remark: null, shown: [] };
 
 const METRICS = {
   wer_score: { name: "Word errors", digits: 1, scale: 100, unit: "%" },
@@ -48,19 +49,36 @@ function remembering(size, load) {
   };
 }
 
-async function loadBook() {
-  book = data.book ?? (await requestJson("/page/book", data.scope));
-  book.left_out ??= { chapters: 0, passed: 0, duration_s: 0, defects: 0 };
-  book.chapters.forEach((chapter, index) => chapters.set(chapter.id, Object.assign(chapter, { index, defects: [] })));
-  for (const defect of book.defects) {
-    defects.set(defect.id, defect);
+/** A chapter or defect that was known stays the same object. Returns the defects that were not known. */
+function adopt(fresh) {
+  const [oldChapters, oldDefects] = [new Map(chapters), new Map(defectsByKey)];
+  for (const known of [chapters, defects, defectsByKey]) known.clear();
+  book = { left_out: { chapters: 0, passed: 0, duration_s: 0, defects: 0 }, ...fresh };
+  book.chapters = fresh.chapters.map((each, index) => {
+    const chapter = Object.assign(oldChapters.get(each.id) ?? {}, each, { index, defects: [] });
+    chapters.set(chapter.id, chapter);
+    return chapter;
+  });
+  book.defects = fresh.defects.map((each) => {
+    while (defectsByKey.has(each.key)) each.key += "x"; // two alike at one moment
+    const defect = Object.assign(oldDefects.get(each.key) ?? {}, each);
     defect.chapter = chapters.get(defect.chapter_id) ?? null;
     defect.chapter?.defects.push(defect);
-  }
+    defects.set(defect.id, defect);
+    defectsByKey.set(defect.key, defect);
+    return defect;
+  });
+  return book.defects.filter((defect) => !oldDefects.has(defect.key));
 }
 
+const isListed = (defect) => Boolean(defect) && defectsByKey.get(defect.key) === defect;
+
+/** Changes when a chapter's waveform or marked text may have. */
+const detailKey = ({ take_id, duration_s, is_checked, metrics, defects }) =>
+  JSON.stringify([take_id, duration_s, is_checked, metrics, defects.map((defect) => defect.id)]);
 const fetchDetail = remembering(20, (takeId) => requestJson(`/page/takes/${takeId}`));
-const detailOf = async ({ take_id }) => (isServed ? fetchDetail(take_id, take_id) : data.details[take_id]);
+const detailOf = async (chapter) =>
+  isServed ? fetchDetail(detailKey(chapter), chapter.take_id) : data.details[chapter.take_id];
 
 const isOpen = (defect) => defect.decision !== "dismissed";
 const limitOf = (chapter, metric) => book.batches[chapter.batch_id].limits[metric] ?? {};
@@ -103,4 +121,4 @@ function changeCounts(among) {
 }
 
 const addressOf = (chapter, defect) =>
-  `#${defect ? `defect=${defect.id}` : chapter ? `chapter=${chapter.id}` : "review"}`;
+  `#${[chapter && `chapter=${chapter.id}`, defect && `defect=${defect.key}`].filter(Boolean).join("&") || "review"}`;

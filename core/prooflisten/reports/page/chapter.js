@@ -2,9 +2,13 @@
 
 let drawnChapter;
 
-function show(chapter, defect = null) {
+const GONE = "That defect is no longer listed: its chapter has a new take, or a later check did not find it.";
+
+/** `remark` stands in the card when there is no defect. */
+function show(chapter, defect = null, remark = null) {
   stop();
-  Object.assign(view, { chapter, defect });
+  if (isWriting()) $("defects").focus({ preventScroll: true }); // which saves the note
+  Object.assign(view, { chapter, defect, remark });
   const isComing = $("review").hidden && !location.hash;
   if (location.hash !== addressOf(chapter, defect))
     history[isComing ? "pushState" : "replaceState"](null, "", addressOf(chapter, defect));
@@ -26,13 +30,13 @@ function turnChapter(step) {
 
 async function drawChapter(chapter) {
   drawnChapter = chapter;
-  drawChapterHead();
-  drawFacts(chapter);
+  const key = chapter && detailKey(chapter);
+  drawChapterFacts();
   drawWaveform(chapter, null);
   fill($("text"));
   try {
     const detail = chapter ? await detailOf(chapter) : {};
-    if (drawnChapter !== chapter) return;
+    if (drawnChapter !== chapter || key !== (chapter && detailKey(chapter))) return;
     drawWaveform(chapter, detail.waveform);
     drawText(chapter, detail);
     markCurrent();
@@ -41,6 +45,11 @@ async function drawChapter(chapter) {
     drawnChapter = undefined;
     toast(`Cannot show this chapter: ${error.message}`, true);
   }
+}
+
+function drawChapterFacts() {
+  drawChapterHead();
+  drawFacts(view.chapter);
 }
 
 function drawChapterHead() {
@@ -106,10 +115,14 @@ function drawFacts(chapter) {
 
 function drawCard() {
   const { chapter, defect } = view;
-  const nothing = chapter?.defects.length
-    ? "The filters hide this chapter's defects."
-    : (chapter?.reasons[0] ?? "No defects here.");
+  const nothing = view.remark ?? whyNoDefect(chapter);
   keepingFocus(() => fill($("card"), defect ? defectCard(defect) : html("p", { class: "quiet" }, nothing)));
+}
+
+function whyNoDefect(chapter) {
+  if (!chapter?.defects.length) return chapter?.reasons[0] ?? "No defects here.";
+  const isAnyShown = view.shown.some((defect) => defect.chapter === chapter);
+  return isAnyShown ? "Choose a defect, or press J." : "The filters hide this chapter's defects.";
 }
 
 function defectCard(defect) {
@@ -132,7 +145,7 @@ function defectCard(defect) {
         { class: "about" },
         severityIcon(defect.severity),
         html("span", {}, facts.filter(Boolean).join(" · ")),
-        stateTags(defect),
+        html("span", { id: "card-tags" }, stateTags(defect)),
       ),
       html("h2", {}, hasFix ? defect.message.slice(0, -defect.fix.length - 2) : defect.message),
       html(

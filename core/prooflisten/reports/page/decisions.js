@@ -1,11 +1,9 @@
 // Deciding. The page moves on at once; decisions go to the server in order, and one that fails is taken back.
 
-const undoSteps = []; // each a list of [defect, how it was]
+const undoSteps = []; // each { defect, before, takeBack }
 let saving = Promise.resolve();
-let unsaved = 0;
-let verdictsAreStale = false;
-
-const reviewOf = ({ decision, note }) => ({ decision, note });
+let unsaved = 0; // requests
+let unsavedDecisions = 0;
 
 function decisionControls(defect) {
   const button = (name, key, onclick, more = {}) =>
@@ -21,16 +19,6 @@ function decisionControls(defect) {
       ...more,
     });
   const isName = !/^\p{Ll}/u.test(defect.names[0]);
-  const note = html("input", {
-    id: "note",
-    value: defect.note,
-    maxlength: 2000,
-    placeholder: "Note (N)",
-    "aria-label": "Note",
-    autocomplete: "off",
-    onchange: () => note.value.trim() !== (defect.note ?? "") && change(defect, { note: note.value.trim() || null }),
-    onkeydown: (event) => event.key === "Escape" && (note.value = defect.note ?? ""),
-  });
   return html(
     "div",
     { class: "decide" },
@@ -40,7 +28,8 @@ function decisionControls(defect) {
       button(isName ? "This name is right" : "This word is right", "W", confirmName, {
         title: `Add ${defect.names.join(", ")} to the word list`,
       }),
-    note,
+    noteField(defect),
+    html("p", { id: "rival", class: "quiet", dir: "auto" }, rivalNote(defect)),
   );
 }
 
@@ -50,98 +39,101 @@ function decide(decision) {
   const { defect } = view;
   if (!defect) return;
   if (decision === "dismissed" && !defect.dismissable) return toast(NOT_DISMISSABLE);
-  undoSteps.push([[defect, { decision: defect.decision }]]);
-  change(defect, { decision });
+  decideAhead(defect, decision, async (before) => {
+    await putReview(defect, { decision });
+    undoSteps.push({ defect, before, takeBack: () => putReview(defect, { decision: before }) });
+    if (defect.blocks && unsaved === 1) catchUp();
+  });
   if (decision === null || !move(1)) drawCard();
 }
 
 function confirmName() {
   const { defect } = view;
   if (!defect?.names.length) return toast("This defect is not a misheard name.");
-  const step = [[defect, reviewOf(defect)]];
-  undoSteps.push(step);
-  apply(defect, { decision: "dismissed" });
-  save(defect, step[0][1], async () => {
-    const answer = await requestJson(
-      `/api/defects/${defect.id}/name-is-right`,
-      {},
-      { method: "POST", keepalive: true },
-    );
-    for (const changed of answer.defects.filter(({ id }) => defects.has(id))) {
-      const own = defects.get(changed.id);
-      if (own !== defect) step.push([own, reviewOf(own)]);
-      verdictsAreStale ||= own.blocks;
-      apply(own, reviewOf(changed));
-      if (own === view.defect && document.activeElement !== $("note")) drawCard();
-    }
+  decideAhead(defect, "dismissed", async (before) => {
+    const path = `/api/defects/${defect.id}/name-is-right`;
+    const answer = await send("POST", path);
+    undoSteps.push({ defect, before, takeBack: () => send("POST", `${path}/undo`, answer.undo) });
+    catchUp();
     toast(`Added “${answer.words.join(", ")}” to the word list; ${counted(answer.defects.length, "defect")} dismissed.`);
   });
   if (!move(1)) drawCard();
 }
 
-async function undo() {
-  await saving;
-  const step = undoSteps.pop();
-  if (!step) return toast("There is nothing to undo.");
-  for (const [defect, before] of step) change(defect, before);
-  show(step[0][0].chapter, step[0][0]);
-  toast("note" in step[0][1] ? "Undone. The name stays in the word list until you remove it there." : "Undone.");
-}
-
-function change(defect, review) {
-  const before = reviewOf(defect);
-  apply(defect, review);
-  const options = {
-    method: "PUT",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(review),
-    keepalive: true,
-  };
-  save(defect, before, () => request(`/api/defects/${defect.id}/decision`, {}, options));
-}
-
-function apply(defect, review) {
-  Object.assign(defect, review);
-  const row = $(`defect-${defect.id}`);
-  if (row) drawRow(row, defect);
-  markCurrent();
-  drawProgress();
-}
-
-function save(defect, before, send) {
-  unsaved += 1;
-  verdictsAreStale ||= defect.blocks;
-  saving = saving
-    .then(send)
-    .catch((error) => {
-      apply(defect, before);
+function decideAhead(defect, decision, save) {
+  const before = defect.decision;
+  defect.decision = decision;
+  drawReview(defect);
+  unsavedDecisions += 1;
+  inTurn(
+    () => save(before).finally(() => (unsavedDecisions -= 1)),
+    (error) => {
+      defect.decision = before;
+      book.revision = null; // the server may have it after all
+      drawReview(defect);
       show(defect.chapter, defect);
       toast(`Not saved: ${error.message}`, true);
-    })
-    .then(() => {
-      unsaved -= 1;
-      if (!unsaved && verdictsAreStale) refreshVerdicts();
-    });
+    },
+  );
 }
 
-let lastVerdicts;
+function undo() {
+  inTurn(
+    async () => {
+      const step = undoSteps.at(-1);
+      if (!step) return toast("There is nothing to undo.");
+      await step.takeBack();
+      undoSteps.pop();
+      book.revision = null; // so that what is shown next is the server's word
+      step.defect.decision = step.before;
+      drawReview(step.defect);
+      if (isListed(step.defect)) show(step.defect.chapter, step.defect);
+      catchUp().then(() => toast("Undone."));
+    },
+    (error) => toast(`Not undone: ${error.message}`, true),
+  );
+}
 
-async function refreshVerdicts() {
-  verdictsAreStale = false;
-  const asked = (lastVerdicts = requestJson("/page/verdicts", data.scope).catch(() => null));
-  const verdicts = await asked;
-  if (!verdicts || asked !== lastVerdicts) return;
-  Object.assign(book, { passed: verdicts.passed, reasons: verdicts.reasons });
-  for (const chapter of book.chapters) Object.assign(chapter, verdicts.chapters[chapter.id]);
-  if ($("review").hidden) drawOverview();
-  else drawChapterHead();
+function send(method, path, body) {
+  const headers = { "Content-Type": "application/json" };
+  return requestJson(path, {}, { method, headers, body: JSON.stringify(body), keepalive: true });
+}
+
+const putReview = (defect, review) => send("PUT", `/api/defects/${defect.id}/decision`, review);
+
+function inTurn(save, onFailure) {
+  unsaved += 1;
+  saving = saving
+    .then(save)
+    .catch(onFailure)
+    .finally(() => (unsaved -= 1));
+}
+
+function drawReview(defect) {
+  const row = $(`defect-${defect.id}`);
+  if (row) drawRow(row, defect);
+  if (defect === view.defect) {
+    fill($("card-tags"), stateTags(defect));
+    fill($("rival"), rivalNote(defect));
+  }
+  markCurrent(false);
+  drawProgress();
 }
 
 function drawProgress() {
   const [decided, total] = [book.defects.filter((defect) => defect.decision).length, book.defects.length];
   const wording = `${decided.toLocaleString("en")} of ${total.toLocaleString("en")} decided`;
-  if (total && (isServed || decided))
-    fill($("progress"), html("progress", { value: decided, max: total, "aria-hidden": "true" }), wording);
+  const bar = html("progress", { value: decided, max: total, "aria-hidden": "true" });
+  fill($("progress"), total > 0 && (isServed || decided > 0) && [bar, wording]);
 }
 
-addEventListener("beforeunload", (event) => unsaved > 1 && event.preventDefault()); // one request outlives the page
+/** After a click on one of these, another defect's or word's button lies under the pointer. */
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest(".decide button, #word-list button")) return;
+  event.stopPropagation();
+  if (!document.querySelector("dialog[open]")) $("defects").focus({ preventScroll: true });
+}
+
+addEventListener("click", ignoreSecondClick, { capture: true });
+// One request outlives the page, and so does every note.
+addEventListener("beforeunload", (event) => unsaved > 1 && unsavedDecisions > 0 && event.preventDefault());

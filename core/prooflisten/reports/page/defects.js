@@ -4,10 +4,16 @@ const LIST_PAGE = 250;
 let listPage = 0;
 
 function setUpFilters() {
-  const kinds = [...new Set(book.defects.map((defect) => defect.kind))].sort();
-  $("filters").elements.kind.append(...kinds.map((kind) => html("option", { value: kind }, sentenceCase(kind))));
+  const wanted = new URLSearchParams(location.search);
+  listKinds(wanted.get("kind") ?? "");
+  for (const field of $("filters").elements) {
+    field.value = wanted.get(field.name) ?? "";
+    if (field.selectedIndex < 0) field.value = "";
+  }
+  table.onlyFailed = wanted.has("failed");
   $("filters").addEventListener("submit", (event) => event.preventDefault());
   $("filters").addEventListener("input", () => {
+    rememberFilters();
     applyFilters();
     if (view.shown.length && !view.shown.includes(view.defect)) show(view.shown[0].chapter, view.shown[0]);
     else markCurrent();
@@ -17,12 +23,44 @@ function setUpFilters() {
   applyFilters();
 }
 
-/** Only when a filter changes: a defect that has just been decided stays where it is. */
+function listKinds(chosen) {
+  const { kind: menu } = $("filters").elements;
+  const kinds = [...new Set([chosen, ...book.defects.map((defect) => defect.kind)])].filter(Boolean).sort();
+  if (kinds.join() === [...menu.options].slice(1).map((option) => option.value).join()) return;
+  fill(
+    menu,
+    menu.options[0],
+    kinds.map((kind) => html("option", { value: kind }, sentenceCase(kind))),
+  ).value = chosen;
+}
+
+/** In the address, so that they outlive a reload and go with a bookmark. */
+function rememberFilters() {
+  const filters = [...new FormData($("filters")), ["failed", table.onlyFailed ? "1" : ""]];
+  const address = new URL(document.URL);
+  address.search = new URLSearchParams(filters.filter(([, value]) => value));
+  if (address.search !== location.search) history.replaceState(null, "", address);
+}
+
 function applyFilters() {
+  view.shown = book.defects.filter(currentFilter());
+  drawList(0);
+}
+
+/** Until a filter changes, a defect that has been decided stays where it is. */
+function refreshList() {
+  const [wasShown, fits, { scrollTop }] = [new Set(view.shown), currentFilter(), $("defects")];
+  listKinds($("filters").elements.kind.value);
+  view.shown = book.defects.filter((defect) => wasShown.has(defect) || fits(defect));
+  drawList(Math.min(listPage, Math.floor(Math.max(0, view.shown.length - 1) / LIST_PAGE)));
+  $("defects").scrollTop = scrollTop;
+}
+
+function currentFilter() {
   const { words, state, severity, kind } = Object.fromEntries(new FormData($("filters")));
   const sought = words.toLowerCase().split(/\s+/).filter(Boolean);
-  view.shown = book.defects.filter((defect) => {
-    const wording = [defect.chapter?.file, defect.message, defect.expected, defect.heard, defect.note]
+  return (defect) => {
+    const wording = [defect.chapter?.file, defect.message, defect.expected, defect.heard, noteOf(defect)]
       .join(" ")
       .toLowerCase();
     return (
@@ -31,8 +69,7 @@ function applyFilters() {
       ["", defect.kind].includes(kind) &&
       sought.every((word) => wording.includes(word))
     );
-  });
-  drawList(0);
+  };
 }
 
 function drawList(page) {
@@ -69,6 +106,7 @@ const stateTags = (defect) => [
   defect.change === "new" && tag("New", "info"),
   defect.change === "remaining" && tag("Still there"),
   defect.decision && tag(sentenceCase(defect.decision), defect.decision === "accepted" && "info"),
+  drafts.get(defect)?.isStuck && tag("Note not saved", "bad"),
 ];
 
 function drawRow(row, defect) {
@@ -84,21 +122,22 @@ function drawRow(row, defect) {
       stateTags(defect),
     ),
     html("div", { class: "message" }, defect.message),
-    defect.note && html("div", { class: "note", dir: "auto" }, defect.note),
+    noteOf(defect) ? html("div", { class: "note", dir: "auto" }, noteOf(defect)) : null,
   );
 }
 
-function markCurrent() {
+function markCurrent(bringsIntoView = true) {
   const at = view.shown.indexOf(view.defect);
-  if (at >= 0 && Math.floor(at / LIST_PAGE) !== listPage) drawList(Math.floor(at / LIST_PAGE));
+  if (bringsIntoView && at >= 0 && Math.floor(at / LIST_PAGE) !== listPage) drawList(Math.floor(at / LIST_PAGE));
   for (const element of document.querySelectorAll("[data-defect]")) {
     const defect = defects.get(Number(element.dataset.defect));
+    if (!defect) continue; // of a chapter that is out of sight, and about to be drawn again
     element.classList.toggle("current", defect === view.defect);
     element.classList.toggle("dismissed", !isOpen(defect));
     if (element.role === "option") element.setAttribute("aria-selected", defect === view.defect);
   }
   const row = view.defect && $(`defect-${view.defect.id}`);
-  if (row) reveal($("defects"), row);
+  if (row && bringsIntoView) reveal($("defects"), row);
   $("defects").setAttribute("aria-activedescendant", row?.id ?? "");
 }
 

@@ -11,12 +11,10 @@ function setUpDialogs() {
     button.addEventListener("click", () => download(button.dataset));
   }
   for (const box of [$("autoplay"), $("shortcuts")]) {
-    try {
-      box.checked = localStorage.getItem(`prooflisten ${box.id}`) !== "false";
-      box.addEventListener("change", () => localStorage.setItem(`prooflisten ${box.id}`, box.checked));
-    } catch {
-      // A browser may refuse storage to a file; the choice then lasts as long as the page.
-    }
+    withStorage((storage) => {
+      box.checked = storage.getItem(`prooflisten ${box.id}`) !== "false";
+      box.addEventListener("change", () => storage.setItem(`prooflisten ${box.id}`, box.checked));
+    });
   }
 }
 
@@ -25,14 +23,18 @@ function openExport() {
   $("chapter-only").parentElement.hidden = !chapter;
   $("chapter-only").checked &&= Boolean(chapter);
   fill($("export-chapter"), chapter?.file);
-  fill($("export-status"));
+  sayExported(null);
   $("export").showModal();
+}
+
+function sayExported(message, isProblem = false) {
+  fill($("export-status"), message).className = isProblem ? "notice bad" : "quiet";
 }
 
 async function download({ form, suffix = "" }) {
   const query = { ...data.scope, form, suffix, accepted_only: $("accepted-only").checked };
   if ($("chapter-only").checked) query.chapter = view.chapter.id;
-  fill($("export-status"), "Preparing…");
+  sayExported("Preparing…");
   try {
     await saving;
     const response = await request("/page/export", query);
@@ -40,9 +42,12 @@ async function download({ form, suffix = "" }) {
     const href = URL.createObjectURL(await response.blob());
     html("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    fill($("export-status"), `Downloaded ${name}`);
+    const gaps = JSON.parse(decodeURIComponent(response.headers.get("Export-Gaps")));
+    const stuck = book.defects.filter((defect) => drafts.has(defect)).length;
+    if (stuck) gaps.push(`${counted(stuck, "note")} could not be saved`);
+    sayExported(gaps.length ? `${name} is incomplete: ${gaps.join("; ")}.` : `Downloaded ${name}`, gaps.length > 0);
   } catch (error) {
-    fill($("export-status"), `Not exported: ${error.message}`);
+    sayExported(`Not exported: ${error.message}`, true);
   }
 }
 
@@ -53,6 +58,7 @@ async function openWords(unwanted) {
     const { words } = await (unwanted
       ? requestJson(path, { word: unwanted }, { method: "DELETE" })
       : requestJson(path));
+    if (unwanted) await catchUp(); // its defects are open again
     const item = (word) =>
       html(
         "li",

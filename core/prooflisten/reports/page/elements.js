@@ -53,6 +53,13 @@ const severityIcon = (severity) =>
 
 const tag = (text, tone) => html("span", { class: classes("tag", tone) }, text);
 
+/** A browser may refuse storage; what would be kept there then lasts as long as the page. */
+function withStorage(use) {
+  try {
+    use(localStorage);
+  } catch {}
+}
+
 let toastTimer;
 
 /** A problem stays until it is clicked away or the next message comes. */

@@ -7,10 +7,21 @@ function showView(name) {
   }
 }
 
-function route() {
+/** Older addresses name a defect by its id, which a re-check changes. */
+async function keyOfId(id) {
+  if (defects.has(id) || !isServed) return defects.get(id)?.key;
+  const { batch_id: batch, chapter_id: chapter } = await requestJson(`/api/defects/${id}`);
+  const then = await requestJson("/page/book", chapter ? { batch, chapter } : { batch });
+  return then.defects.find((defect) => defect.id === id)?.key;
+}
+
+async function route() {
   const wanted = new URLSearchParams(location.hash.slice(1));
-  const defect = defects.get(Number(wanted.get("defect")));
+  let key = wanted.get("defect");
+  if (/^\d{1,10}$/.test(key)) key = await keyOfId(Number(key)).catch(() => null);
+  const defect = defectsByKey.get(key);
   const chapter = chapters.get(Number(wanted.get("chapter")));
+  rememberFilters();
   if (!location.hash) {
     stop();
     drawOverview();
@@ -18,6 +29,7 @@ function route() {
   }
   const first = view.defect ?? firstToReview(view.shown);
   if (defect) show(defect.chapter, defect);
+  else if (wanted.has("defect")) show(chapter ?? null, null, GONE);
   else if (chapter) showChapter(chapter);
   else show(first ? first.chapter : (book.chapters[0] ?? null), first);
   $("defects").focus({ preventScroll: true });
@@ -77,7 +89,9 @@ async function start() {
   for (const element of document.querySelectorAll("[data-served]")) element.hidden = !isServed;
   if (isServed) $("brand").href = "/projects";
   if (data.shelf) return drawShelf(data.shelf);
-  await loadBook();
+  if (data.problem) return drawProblem(data.problem);
+  adopt(data.book ?? (await requestJson("/page/book", data.scope)));
+  if (isServed) recoverDrafts(book.defects);
   $("tabs").hidden = $("tools").hidden = false;
   $("toast").addEventListener("click", hideToast);
   setUpDialogs();
@@ -85,7 +99,10 @@ async function start() {
   drawProgress();
   addEventListener("hashchange", route);
   addEventListener("keydown", onKey);
-  route();
+  await route();
+  if (!isServed) return;
+  document.addEventListener("visibilitychange", catchUp);
+  follow();
 }
 
 start().catch((error) => toast(`Cannot show this book: ${error.message}`, true));

@@ -74,7 +74,7 @@ function headline() {
 function notices() {
   const { chapters: moreChapters, defects: moreDefects } = book.left_out;
   return [
-    book.is_running && "This check has not finished, so more defects may come.",
+    !isServed && book.is_running && "This check has not finished, so more defects may come.",
     moreChapters + moreDefects > 0 &&
       `To stay small, this report lists the worst and leaves out ${counted(moreChapters, "chapter")} and ` +
         `${counted(moreDefects, "defect")}. prooflisten serve, report.json and defects.json have them all.`,
@@ -112,7 +112,10 @@ function chapterPanel(columns) {
   const onlyFailed = {
     type: "checkbox",
     checked: table.onlyFailed,
-    onchange: (event) => drawRows(ROWS_AT_A_TIME, event.target.checked),
+    onchange(event) {
+      drawRows(ROWS_AT_A_TIME, event.target.checked);
+      rememberFilters();
+    },
   };
   return html(
     "section",

@@ -2,7 +2,7 @@
 
 const LISTEN_S = 30; // fetched at a time
 const audio = $("audio");
-let playing = null; // { chapter, span, continues }
+let playing = null; // { chapter, takeId, span, continues }
 
 const fetchSound = remembering(8, async (chapter, [start_s, end_s]) =>
   (await request(`/page/takes/${chapter.take_id}/sound`, { start_s, end_s })).blob(),
@@ -30,7 +30,7 @@ function playFrom(chapter, start_s) {
 
 async function play(wanted, sound) {
   stop();
-  playing = wanted;
+  playing = Object.assign(wanted, { takeId: wanted.chapter.take_id });
   document.body.classList.add("playing");
   try {
     const blob = await sound;

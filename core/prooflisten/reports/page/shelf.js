@@ -1,4 +1,4 @@
-// The server's list of projects.
+// The server's pages that show no book: the list of projects, and a problem.
 
 function drawShelf(projects) {
   const batchItem = ({ id, state, at }) =>
@@ -25,5 +25,14 @@ function drawShelf(projects) {
           { class: "notice" },
           "This database has no project yet. Run prooflisten check in the same folder, then reload.",
         ),
+  ).hidden = false;
+}
+
+function drawProblem({ title, cause }) {
+  fill(
+    $("overview"),
+    html("h1", {}, title),
+    html("p", { class: "notice", dir: "auto" }, cause[0].toUpperCase() + cause.slice(1)),
+    html("p", {}, html("a", { href: "/projects" }, "Show the projects")),
   ).hidden = false;
 }
