@@ -11,7 +11,11 @@ from av.container import InputContainer
 from prooflisten.errors import AudioError
 
 # Playlist formats (HLS, DASH, concat, ...) are not listed, so nothing that a file points to is ever opened.
-FORMATS = "aac,aiff,caf,flac,matroska,mov,mp3,ogg,w64,wav"
+FORMATS = (
+    "aac,ac3,act,aea,aiff,amr,ape,asf,au,avi,avr,caf,codec2,dsf,dss,dts,dtshd,eac3,flac,flv,iff,ircam,loas,matroska,"
+    "mlp,mov,mp3,mpc,mpc8,mpeg,mpegts,mxf,nistsphere,nut,ogg,oma,osq,pvf,qcp,qoa,rm,shn,sox,tak,truehd,tta,voc,vqf,w64,"
+    "wav,wv,wve,xwma"
+)
 LARGEST_OGG_PAGE = 65_307
 # Tags are often not UTF-8. From version 19 PyAV always escapes such bytes, and no longer takes the argument.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if int(av.__version__.split(".")[0]) < 19 else {}

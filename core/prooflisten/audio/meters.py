@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from prooflisten.audio.block import Samples
-from prooflisten.audio.frames import FRAMES_PER_S, Floats, decibels, runs
+from prooflisten.audio.frames import FRAMES_PER_S, SILENCE_DB, Floats, decibels, runs
 
 HOP_FRAMES, WINDOW_FRAMES = 10, 40  # both the noise floor and BS.1770 use 0.4 s windows, 0.1 s apart
 LOUDNESS_OFFSET, ABSOLUTE_GATE, RELATIVE_GATE = -0.691, -70.0, -10.0
@@ -26,6 +26,7 @@ class Levels:
     lufs: float | None
     head_s: float | None  # None if nothing stands out from the room tone
     tail_s: float | None
+    dc_offset_db: float = SILENCE_DB  # the part of the RMS that is a constant
 
 
 class Meters:
@@ -46,6 +47,7 @@ class Meters:
         self._weights = np.array(SURROUND_WEIGHTS.get(channels, [1] * channels), float)
         self._rate, self._frames = rate, 0
         self._energy = self._peak = 0.0
+        self._sums = np.zeros(channels)
         self._true_peak = _TruePeak(rate, channels)
         self._plain: list[Floats] = []  # mean squares of each whole 0.1 s
         self._weighted: list[Floats] = []
@@ -61,6 +63,7 @@ class Meters:
         wide = channels.astype(np.float64)
         plain = np.einsum("cn,cn->n", wide, wide) / len(wide)
         self._energy += float(plain.sum())
+        self._sums += wide.sum(axis=1)
         # The offset keeps the filter's state clear of denormal numbers, which are very slow, in digital silence.
         filtered, self._state = sosfilt(self._k_weighting, wide + 1e-15, zi=self._state)
         weighted = np.einsum("c,cn->n", self._weights, filtered * filtered)
@@ -88,6 +91,7 @@ class Meters:
             lufs=_reading(_gated_mean(weighted * 10 ** (LOUDNESS_OFFSET / 10))) if len(weighted) else None,
             head_s=speech[0] / FRAMES_PER_S if speech else None,
             tail_s=round(self._frames / self._rate - speech[1] / FRAMES_PER_S, 3) if speech else None,
+            dc_offset_db=_reading(float(np.mean((self._sums / self._frames) ** 2))),
         )
 
 
@@ -141,7 +145,9 @@ def _speech_extent(envelope: Floats) -> tuple[int, int] | None:
     if len(envelope) < 8:
         return None
     ranked = np.sort(envelope[:: 1 + len(envelope) // 200_000].astype(np.float32))
-    speech_db = float(ranked[-max(len(ranked) // 50, min(30, 1 + len(ranked) // 10))])
+    fewest = min(30, 1 + len(ranked) // 10)
+    sounding = int((ranked > ranked[-fewest] - 35).sum())  # little of a file with a very long tail
+    speech_db = float(ranked[-max(min(len(ranked) // 50, sounding // 5), fewest)])
     floor_db = float(ranked[len(ranked) // 20])
     if floor_db > speech_db - 15:  # hardly any pauses
         floor_db = float(ranked[min(10, len(ranked) // 20)])

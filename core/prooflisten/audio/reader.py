@@ -13,6 +13,7 @@ from prooflisten.audio.channels import Downmix
 from prooflisten.audio.pcm import ArraySource, WavSource
 from prooflisten.audio.source import Damage, Encoding, Source
 from prooflisten.audio.wav import NotPcmWavError, read_header
+from prooflisten.audio.wav_parts import wav_parts
 from prooflisten.errors import AudioError, MissingAudioError
 
 Span = tuple[float, float]
@@ -112,7 +113,7 @@ def _open_file(path: Path, name: str, stack: ExitStack) -> Source:
             raise MissingAudioError(f"{name}: the file is empty; export or generate it again")
         file = stack.enter_context(path.open("rb"))
         if header := read_header(file, name):
-            return WavSource(file, header)
+            return WavSource(file, wav_parts(path, header, name))
     except NotPcmWavError:
         pass
     except OSError as error:

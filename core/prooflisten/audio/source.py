@@ -22,6 +22,8 @@ class Encoding:
     lossless: bool
     kbps: float | None = None  # the mean, for lossy codecs
     constant: bool | None = None  # whether the bit rate is; known for MP3
+    joined_at_s: float | None = None  # where a second file begins, header and all, as after `cat`
+    changes_at_s: float | None = None  # where the sample rate or the number of channels first changes
 
 
 class Source(Protocol):

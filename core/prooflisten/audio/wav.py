@@ -1,6 +1,7 @@
 """WAV headers and PCM samples. Recorders and pipes leave wrong length fields, so none is taken on trust."""
 
 import io
+import re
 import struct
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -15,6 +16,9 @@ SAMPLE_BYTES = {PCM: (1, 2, 3, 4), FLOAT: (4, 8)}
 # What writers put for "unknown", give or take a header and some alignment.
 PLACEHOLDERS = (2**31, 2**32, 2**63, 2**64)
 PLACEHOLDER_SLACK = 2**17
+# Others put a round number, such as sox's 0x7F000000 in AIFF. A true length is hardly ever so large and so round.
+ROUND_UNITS, ROUND_SLACK, LEAST_ROUND = (2**24, 10**8), 128, 10**9
+OPENING = re.compile(rb"(?:RIFF|RF64|BW64)....WAVE", re.DOTALL)
 MOST_CHUNKS = 1000
 
 
@@ -53,13 +57,22 @@ class WavHeader:
         return values.reshape(-1, self.channels)
 
 
-def read_header(file: BinaryIO, name: str) -> WavHeader | None:
+def is_placeholder(size: int) -> bool:
+    """Whether this length in bytes is what a program that writes to a pipe puts for "unknown"."""
+    padded = size + ROUND_SLACK
+    is_round = padded >= LEAST_ROUND and any(padded % unit <= 2 * ROUND_SLACK for unit in ROUND_UNITS)
+    return size == 0 or is_round or any(abs(size - placeholder) <= PLACEHOLDER_SLACK for placeholder in PLACEHOLDERS)
+
+
+def read_header(file: BinaryIO, name: str, start: int = 0) -> WavHeader | None:
     """The header, or None if the file ends within it, as it does while a recorder is starting."""
-    file.seek(0)
+    file.seek(start)
     opening = file.read(12)
     if len(opening) < 12:
         return None
-    if opening[:4] not in (b"RIFF", b"RF64", b"BW64") or opening[8:] != b"WAVE":
+    if opening.startswith(b"RIFX"):  # FFmpeg would read it as noise
+        raise AudioError(f"{name}: the WAV file is big-endian (RIFX); export it as an ordinary WAV or as FLAC")
+    if not OPENING.match(opening):
         raise NotPcmWavError(f"{name}: not a WAV file; record or export it as PCM WAV")
     description, long_size = b"", None
     for _ in range(MOST_CHUNKS):
@@ -92,20 +105,19 @@ def _header(description: bytes, data_start: int, size: int, name: str) -> WavHea
         sample_bytes = 4  # 24 bits in a 32-bit slot
     if sample_bytes not in SAMPLE_BYTES.get(encoding, ()):
         raise NotPcmWavError(f"{name}: the WAV file is compressed; record or export it as PCM WAV")
-    unknown = size == 0 or any(abs(size - placeholder) <= PLACEHOLDER_SLACK for placeholder in PLACEHOLDERS)
     return WavHeader(
         rate=rate,
         channels=channels,
         sample_bytes=sample_bytes,
         is_float=encoding == FLOAT,
         data_start=data_start,
-        declared_bytes=None if unknown else size,
+        declared_bytes=None if is_placeholder(size) else size,
     )
 
 
-def data_end(file: BinaryIO, header: WavHeader) -> int:
+def data_end(file: BinaryIO, header: WavHeader, size: int | None = None) -> int:
     """Where the samples stop: at the declared end only if tags fill the rest of the file, else at the file's end."""
-    size = file.seek(0, io.SEEK_END)
+    size = file.seek(0, io.SEEK_END) if size is None else size
     declared_end = header.data_start + (header.declared_bytes or 0)
     padding = (declared_end - header.data_start) % 2
     if declared_end <= size and any(_only_tags(file, declared_end + pad, size) for pad in {padding, 0}):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from prooflisten.audio.block import Samples
+from prooflisten.audio.channels import LEAST_OFFSET
 from prooflisten.audio.frames import Flags, Floats, decibels
 from prooflisten.checks.events import Event
 
@@ -16,6 +17,7 @@ BINS = 40
 SLIGHT_PILE, ENOUGH_PILE, NEARBY_S, SAME_CEILING_DB = 1.2, 3.6, 0.65, 1.0
 ORDINARY_PILE = 0.8  # a limiter alone gives this much
 SINE_SHARE = 0.99  # a tone or a hummed sound lingers at its crests too, but has next to no overtones
+COARSE_LEVELS = 256  # 8-bit PCM, A-law and µ-law have no more, in whatever format they were saved afterwards
 
 
 class ClippingFinder:
@@ -30,12 +32,14 @@ class ClippingFinder:
         for channel in range(frames.shape[1]):
             if channel and np.array_equal(frames[:, channel], frames[:, 0]):
                 continue
-            windows = np.abs(frames[: len(frames) // size * size, channel]).reshape(-1, size)
+            samples = frames[: len(frames) // size * size, channel]
+            at_full_scale = (np.abs(samples) >= FULL_SCALE).reshape(-1, size).mean(axis=1) >= FULL_SCALE_SHARE
+            windows = np.abs(_centred(_without_steps(samples))).reshape(-1, size)
             peaks = windows.max(axis=1)
             loud = np.flatnonzero(peaks > QUIETEST_PEAK)
             scaled = windows[loud] / peaks[loud, None]
             piles = _pile_up(scaled)
-            sure = _flat_topped(scaled) | ((windows[loud] >= FULL_SCALE).mean(axis=1) >= FULL_SCALE_SHARE)
+            sure = _flat_topped(scaled) | at_full_scale[loud]
             for row in np.flatnonzero(sure | (piles > SLIGHT_PILE)).tolist():
                 start = int(loud[row]) * size
                 if sure[row] or not _is_sine(frames[start : start + size, channel]):
@@ -61,6 +65,25 @@ class ClippingFinder:
             for index, (at_s, ceiling_db, _) in enumerate(found)
             if pile_around(index) >= ENOUGH_PILE
         ]
+
+
+def _without_steps(samples: Samples) -> Samples:
+    """Spreads 8-bit samples over the steps that they were rounded to, which make every crest flat."""
+    if len(np.unique(samples[::100])) > COARSE_LEVELS:  # the usual case, and quick to tell
+        return samples
+    levels, places = np.unique(samples, return_inverse=True)
+    if not 2 < len(levels) <= COARSE_LEVELS:
+        return samples
+    gaps = np.diff(levels)
+    steps = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]])
+    spread: Samples = samples + steps[places] * (np.random.default_rng(0).random(len(samples), np.float32) - 0.5)
+    return spread
+
+
+def _centred(samples: Samples) -> Samples:
+    """A DC offset piles quiet samples up near the peak."""
+    offset = float(np.median(samples[::7])) if len(samples) else 0.0
+    return samples - offset if abs(offset) >= LEAST_OFFSET else samples
 
 
 def _flat_topped(scaled: Samples) -> Flags:

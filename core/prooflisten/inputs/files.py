@@ -10,6 +10,8 @@ from prooflisten.errors import UsageError
 AUDIO_SUFFIXES = (
     *(".wav", ".wave", ".bwf", ".rf64", ".w64", ".flac", ".aiff", ".aif", ".aifc", ".caf"),
     *(".mp3", ".ogg", ".oga", ".opus", ".m4a", ".m4b", ".mp4", ".aac", ".webm", ".mka", ".wma"),
+    *(".wv", ".ape", ".tta", ".tak", ".shn", ".au", ".sph", ".voc"),
+    *(".mp2", ".mpc", ".spx", ".ac3", ".eac3", ".dts", ".amr", ".3gp", ".dss", ".oma", ".ra"),
 )
 _SYSTEM_NAMES = {"__macosx", "$recycle.bin", "system volume information", "@eadir"}
 

@@ -18,13 +18,14 @@ from prooflisten.audio.waveform import Waveform
 from prooflisten.checks.delivery import ROOM_TONE, judge_levels
 from prooflisten.checks.events import Event
 from prooflisten.checks.file_format import judge_channels, judge_damage, judge_encoding
+from prooflisten.checks.file_oddities import judge_oddities
 from prooflisten.checks.profiles import METERS, Profile
 from prooflisten.checks.scan import SignalScan
 from prooflisten.errors import AudioError, MissingAudioError
 from prooflisten.findings import Defect, Findings, Json, Kind, Measurement, Severity
 from prooflisten.settings import Settings
 
-VERSION = 3
+VERSION = 4
 SILENT_PEAK_DB = -80.0  # nothing but dither stays under this
 PROBED_WHOLE_S = 60
 
@@ -119,6 +120,7 @@ def judge_prepared(prepared: Prepared, settings: Settings, profile: Profile) -> 
         defects.append(Defect(kind=Kind.MISSING, severity=Severity.ERROR, stage="ingest", message=message))
     else:
         defects += judge_channels(prepared.channels, prepared.dead_channels, prepared.inverted_channels)
+        defects += judge_oddities(prepared.encoding, prepared.levels)
         defects += judge_levels(prepared.levels, profile)
         defects += judge_encoding(prepared.encoding, prepared.rate, prepared.duration_s, profile)
     return Findings(tuple(_measurement(metric, prepared) for metric in METERS), tuple(defects))
