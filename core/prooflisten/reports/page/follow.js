@@ -23,7 +23,7 @@ async function askForNews() {
     drawNews(newsOf(news.newest_batch));
     retryNotes();
   } catch (error) {
-    drawNews([`This page may be out of date: ${error.message}`], true);
+    drawNews([`This page may be out of date, because ${error.message}`], true);
   }
 }
 

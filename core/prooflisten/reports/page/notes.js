@@ -61,11 +61,12 @@ function saveNote(defect, isQuiet = false) {
       if (drafts.get(defect) === draft) keepDraft(defect, null);
       else if (drafts.has(defect)) keepDraft(defect, { ...drafts.get(defect), base: defect.note });
       drawReview(defect);
+      if (draft.isStuck) toast("Your note has now been saved.");
     },
     (error) => {
       draft.isStuck = true;
       drawReview(defect);
-      if (!isQuiet) toast(`Note not saved: ${error.message}. This browser keeps it and will try again.`, true);
+      if (!isQuiet) toast(`Note not saved yet, but kept in this browser: ${error.message}`, true);
     },
   );
   drawReview(defect);
