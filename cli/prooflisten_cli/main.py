@@ -5,11 +5,12 @@ import logging
 import os
 import sys
 from importlib.metadata import version
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
-from prooflisten.errors import ProoflistenError, UsageError
+from prooflisten.errors import ProoflistenError, UsageError, one_line
 from prooflisten_cli.commands import (
     batches,
     bench,
@@ -36,7 +37,21 @@ LIBRARY_DEFAULTS = {
     "OPENBLAS_NUM_THREADS": "1",  # NumPy's products are small, and its own threads spin between them
 }
 
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """Typer would end these two with status 1, which is a failed gate's."""
+        try:
+            return super().invoke(ctx)
+        except EOFError as error:
+            _crash(error)
+        except BrokenPipeError:  # as after `| head`, which needs no message
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again on leaving
+            sys.exit(Exit.UNCHECKED)
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Proof-listens to spoken audio in bulk, and lists its defects with their times.",
     no_args_is_help=True,
     add_completion=False,
@@ -101,6 +116,15 @@ def main() -> None:
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         _fail(f"{where}{error.strerror or error}; put that right and run the command again", Exit.UNCHECKED)
+    except MemoryError:
+        _fail("out of memory; close other programs or use a larger machine, and run the command again", Exit.UNCHECKED)
+    except Exception as error:
+        _crash(error)
+
+
+def _crash(error: Exception) -> NoReturn:
+    cause = f"{type(error).__name__}: {one_line(error)}"
+    _fail(f"stopped unexpectedly ({cause}); `prooflisten --verbose` with the same command shows where", Exit.UNCHECKED)
 
 
 def _fail(message: str, status: Exit) -> NoReturn:
