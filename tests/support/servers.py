@@ -1,4 +1,4 @@
-"""Real Redis, PostgreSQL and S3 servers on free loopback ports. `scripts/install-servers` provides the programs."""
+"""Real Redis, PostgreSQL, PgBouncer and S3 on free loopback ports. `scripts/install-servers` provides the programs."""
 
 import os
 import pwd
@@ -19,6 +19,7 @@ from tests.support.cli import ROOT, wait_until
 
 PLACES = (
     (ROOT / ".tools", "servers/bin"),
+    (Path("/usr"), "sbin"),
     (Path("/usr/lib/postgresql"), "*/bin"),  # Debian and Homebrew keep PostgreSQL off the PATH
     (Path("/opt/homebrew/opt"), "postgresql*/bin"),
     (Path("/usr/local/opt"), "postgresql*/bin"),
@@ -140,6 +141,34 @@ class Postgres(Server):
 
     def _url(self, name):
         return f"postgresql://prooflisten@127.0.0.1:{self.port}/{name}"
+
+
+class PgBouncer(Server):
+    """In transaction mode. With few server connections, clients are sure to be handed each other's."""
+
+    def __init__(self, postgres, *, connections):
+        super().__init__()
+        self.user, self._postgres = postgres.user, postgres
+        (self.folder / "users").write_text('"prooflisten" ""\n')
+        lines = [
+            *("[databases]", f"* = host=127.0.0.1 port={postgres.port}", "[pgbouncer]"),
+            *("listen_addr = 127.0.0.1", f"listen_port = {self.port}", "unix_socket_dir ="),
+            *(
+                "auth_type = trust",
+                "auth_file = users",
+                "pool_mode = transaction",
+                f"default_pool_size = {connections}",
+            ),
+        ]
+        (self.folder / "pgbouncer.ini").write_text("\n".join(lines) + "\n")
+        if self.user:
+            shutil.chown(self.folder, self.user)
+
+    def command(self):
+        return [program("pgbouncer"), "pgbouncer.ini"]
+
+    def new_database(self):
+        return self._postgres.new_database().replace(f":{self._postgres.port}/", f":{self.port}/")
 
 
 class S3(Server):

@@ -95,13 +95,13 @@ def _parse(text: str) -> URL:
 
 
 def _postgres(url: URL, idle_transaction_s: float) -> Engine:
-    engine = create_engine(url, pool_pre_ping=True, connect_args=POSTGRES_TIMEOUTS)
+    """Nothing is kept in the server's session: behind PgBouncer, each transaction may get another."""
+    engine = create_engine(url, pool_pre_ping=True, connect_args={**POSTGRES_TIMEOUTS, "prepare_threshold": None})
 
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _record: Any) -> None:
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
         # A process frozen inside a transaction would hold its batch's row lock for ever.
-        connection.execute(f"SET idle_in_transaction_session_timeout = {round(idle_transaction_s * 1000)}")
-        connection.commit()
+        connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = {round(idle_transaction_s * 1e3)}")
 
     return engine
 
