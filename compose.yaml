@@ -3,10 +3,7 @@
 
 x-prooflisten: &prooflisten
   image: prooflisten:local
-  build:
-    context: .
-    dockerfile: deploy/Dockerfile
-  pull_policy: build
+  pull_policy: never  # `migrate` builds it, and all the others wait for that service
   init: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
@@ -61,6 +58,10 @@ services:
 
   migrate:
     <<: *prooflisten
+    build:
+      context: .
+      dockerfile: deploy/Dockerfile
+    pull_policy: build
     command: [db, upgrade]
     environment: *settings
     restart: "no"

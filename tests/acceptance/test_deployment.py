@@ -15,6 +15,7 @@ from tests.support.cli import EXAMPLE_BOOK, ROOT, wait_until
 from tests.support.cluster import Cluster
 from tests.support.servers import Redis, free_port, program
 
+IMAGE = "prooflisten:local"
 PASSWORDS = {"POSTGRES_PASSWORD": "first", "REDIS_PASSWORD": "second", "FLOWER_PASSWORD": "third"}
 
 
@@ -49,8 +50,16 @@ def test_only_flower_and_the_metrics_are_published_and_only_on_loopback(services
 
 def test_nothing_runs_as_root_and_whatever_stays_up_has_a_health_check(services):
     assert "\nUSER 10001\n" in (ROOT / "deploy" / "Dockerfile").read_text()
-    assert all("build" in service or service["user"] == name for name, service in services.items())
+    assert all(service["image"] == IMAGE or service["user"] == name for name, service in services.items())
     assert {name for name, service in services.items() if "healthcheck" not in service} == {"migrate", "cli"}
+
+
+def test_one_service_builds_the_image_and_the_others_wait_for_it_and_pull_none(services):
+    assert [name for name, service in services.items() if "build" in service] == ["migrate"]
+    assert services["migrate"]["image"] == IMAGE
+    for name in "scheduler", "worker", "flower", "cli":
+        assert (services[name]["image"], services[name]["pull_policy"]) == (IMAGE, "never")
+        assert "migrate" in services[name]["depends_on"]
 
 
 def test_containers_that_can_recognise_share_the_slot(services):
