@@ -15,9 +15,11 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from prooflisten.store.database import Database, now
-from prooflisten.store.tables import WHOLE_BATCH, Batch, BatchState, Step, StepState
+from prooflisten.store.tables import WHOLE_BATCH, Batch, BatchState, Step, StepKind, StepState
 
 UNDER_WAY = (StepState.READY, StepState.RUNNING)
+# These go on from their last commit. The others start afresh, and so may commit the same results at every attempt.
+RESUMING_KINDS = (StepKind.PREPARE, StepKind.DECODE, StepKind.SCORE)
 NO_LEASE = {"lease_token": None, "lease_expires_at": None, "sent_at": None, "sent_to": None}
 
 
@@ -34,8 +36,9 @@ class Lease:
 
     @contextmanager
     def commit(self, **changes: Any) -> Iterator[Session]:
-        """A transaction for results. Progress was made, so earlier attempts are forgiven."""
-        with self.fenced(attempts=1, **changes) as session:
+        """A transaction for results. If they bring the step nearer its end, earlier attempts are forgiven."""
+        forgiven = {"attempts": 1} if self.step.kind in RESUMING_KINDS else {}
+        with self.fenced(**forgiven, **changes) as session:
             yield session
 
     @contextmanager
