@@ -29,6 +29,14 @@ class StorageError(ProoflistenError):
     """The database, the media store or the disk is unusable."""
 
 
+class UnwritableError(StorageError):
+    """The media store takes no more, as when it is full."""
+
+
+class LostMediaError(StorageError):
+    """Something that was put in the media store is gone, or damaged."""
+
+
 class BrokerError(ProoflistenError):
     """The message broker cannot be reached."""
 

@@ -8,6 +8,7 @@ from fastapi.testclient import TestClient
 
 from prooflisten.errors import UsageError
 from prooflisten.findings import Severity
+from prooflisten.hashing import key_of_file
 from prooflisten.reports.selection import select_takes
 from prooflisten.reports.standalone import report_html
 from prooflisten.settings import Settings
@@ -135,8 +136,8 @@ def test_sound_comes_from_the_stored_take_and_never_from_a_file_that_took_its_pl
 
 def test_sound_in_a_remote_store_is_fetched_once_and_the_report_keeps_its_excerpts_there(cli, s3, postgres_url):
     shelf, media = Shelf(cli, postgres_url), MediaStore(s3.url)
-    media.put_audio("key", shelf.scale)
-    shelf.add(File("01.wav", [click(5)], take={"audio_in_store": True, "audio_key": "key"}))
+    media.put_audio(key_of_file(shelf.scale), shelf.scale)
+    shelf.add(File("01.wav", [click(5)], take={"audio_in_store": True}))
     shelf.scale.unlink()
     report_html(shelf.database, media, 1)
     shelf.database.close()

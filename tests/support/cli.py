@@ -59,7 +59,8 @@ class Cli:
 
     def sql(self, query, *parameters):
         """Rows of the default SQLite database."""
-        with closing(sqlite3.connect(f"file:{self.home / 'prooflisten.db'}?mode=rw", uri=True, timeout=30)) as database:
+        address = f"{(self.home / 'prooflisten.db').absolute().as_uri()}?mode=rw"
+        with closing(sqlite3.connect(address, uri=True, timeout=30)) as database:
             return database.execute(query, parameters).fetchall()
 
 

@@ -61,7 +61,9 @@ class Settings(BaseSettings, Options):
 
     @property
     def database(self) -> str:
-        return self.database_url or f"sqlite:///{self.home.expanduser().resolve() / 'prooflisten.db'}"
+        file = self.home.expanduser().resolve() / "prooflisten.db"
+        # Only these two mean anything in a URL's path. `quote` would refuse a folder whose name is not UTF-8.
+        return self.database_url or "sqlite:///" + str(file).replace("%", "%25").replace("?", "%3F")
 
     @property
     def media(self) -> str:

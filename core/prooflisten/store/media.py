@@ -1,23 +1,36 @@
 """The media store: submitted audio by its hash, excerpts for reports, and each batch's blocks while they are needed."""
 
+import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
 import fsspec
 import numpy as np
-from fsspec.implementations.local import LocalFileSystem
+from fsspec.implementations.local import LocalFileSystem, make_path_posix
 
 from prooflisten.atomic import write_atomically
 from prooflisten.audio.block import Samples
-from prooflisten.errors import MissingAudioError, StorageError, UsageError, one_line
+from prooflisten.errors import (
+    AudioError,
+    LostMediaError,
+    MissingAudioError,
+    ProoflistenError,
+    StorageError,
+    UnwritableError,
+    UsageError,
+    one_line,
+)
+from prooflisten.hashing import key_of_file
 from prooflisten.store.tables import Take
 
 FULL_SCALE = 32768
+COPIED_AT_ONCE = 1 << 20
 
 
 def stamp(path: Path) -> str:
@@ -27,47 +40,69 @@ def stamp(path: Path) -> str:
 
 class MediaStore:
     def __init__(self, url: str) -> None:
+        """`url` is an fsspec URL or a folder. In a folder's name, `::` is only text."""
         try:
             # Other hosts write here too, so a remembered listing would be wrong; so would a remembered endpoint.
-            self._files, self._root = fsspec.url_to_fs(url, use_listings_cache=False, skip_instance_cache=True)
+            self._files, self._root = (
+                fsspec.url_to_fs(url, use_listings_cache=False, skip_instance_cache=True)
+                if "://" in url
+                else (LocalFileSystem(), make_path_posix(url).rstrip("/"))
+            )
         except (ImportError, ValueError) as error:
             raise UsageError(f"setting media_url: {one_line(error)}; for S3, install the extra `s3`") from error
         self._is_local = isinstance(self._files, LocalFileSystem)
         self.name: str = self._files.unstrip_protocol(self._root).removeprefix("file://")
 
     def put_audio(self, key: str, source: Path) -> None:
+        """`key` is the file's SHA-256. Raises AudioError, and stores nothing, if that is no longer so."""
         with self._explained():
-            if not self._files.exists(self._audio(key)):
-                with source.open("rb") as original, self._create(self._audio(key)) as copy:
-                    shutil.copyfileobj(original, copy)
+            if self._files.exists(self._audio(key)):
+                return
+        digest = hashlib.sha256()
+        with self._create(self._audio(key)) as copy:
+            for piece in _pieces(source):
+                digest.update(piece)
+                copy.write(piece)
+            if digest.hexdigest() != key:
+                raise AudioError(f"{source}: changed while it was being submitted; submit it again once it is saved")
+
+    def holds_audio(self) -> bool:
+        with self._explained():
+            return bool(self._files.exists(f"{self._root}/audio"))
 
     @contextmanager
     def audio(self, key: str) -> Iterator[Path]:
         """Stored audio as a local file; from a remote store, a temporary copy."""
         if self._is_local:
-            with self._explained():
+            with self._explained(), self._expected("the submitted audio", "submit it again"):
                 self._files.info(self._audio(key))
             yield Path(self._audio(key))
             return
         with tempfile.TemporaryDirectory(prefix="prooflisten-") as folder:
-            with self._explained():
+            with self._explained(), self._expected("the submitted audio", "submit it again"):
                 self._files.get_file(self._audio(key), str(Path(folder, key)))
             yield Path(folder, key)
 
     @contextmanager
     def audio_of(self, take: Take) -> Iterator[Path]:
-        """A take's audio as a local file: from the store, or where it was submitted if that is unchanged."""
+        """A take's audio as a local file: from the store, or where it was submitted if that is unchanged.
+
+        A file that changes within the block raises at its end, so keep nothing that was read until then.
+        """
         if take.audio_in_store and take.audio_key:
             with self.audio(take.audio_key) as path:
                 yield path
             return
-        path = Path(take.audio_path)
-        if not path.is_file() or stamp(path) != take.audio_stamp:
-            raise MissingAudioError(f"{take.chapter.file} was moved or changed after it was submitted: check it again")
-        yield path
+        _require_unchanged(take)
+        try:
+            yield Path(take.audio_path)
+        except Exception:
+            _require_unchanged(take)  # if it has changed, that is why it could not be read
+            raise
+        _require_unchanged(take)
 
     def put_excerpt(self, key: str, sound: bytes) -> None:
-        with self._explained(), self._create(f"{self._root}/excerpts/{key}") as file:
+        with self._create(f"{self._root}/excerpts/{key}") as file:
             file.write(sound)
 
     def excerpt(self, key: str) -> bytes | None:
@@ -77,13 +112,13 @@ class MediaStore:
 
     def put_block(self, token: str, take_id: int, index: int, samples: Samples) -> None:
         pcm = np.clip(np.rint(samples * FULL_SCALE), -FULL_SCALE, FULL_SCALE - 1).astype("<i2")
-        with self._explained(), self._create(f"{self._blocks(token)}/{take_id}/{index}.pcm") as file:
+        with self._create(f"{self._blocks(token)}/{take_id}/{index}.pcm") as file:
             file.write(pcm.tobytes())
 
     def block(self, token: str, take_id: int, index: int) -> Samples:
-        with self._explained():
+        with self._explained(), self._expected(f"block {index}", "retry the batch"):
             pcm = self._files.cat_file(f"{self._blocks(token)}/{take_id}/{index}.pcm")
-        return np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(FULL_SCALE)
+        return np.frombuffer(pcm, "<i2", len(pcm) // 2).astype(np.float32) / np.float32(FULL_SCALE)
 
     def remove_blocks(self, token: str, take_id: int | None = None) -> None:
         """Remove one take's blocks, or the whole batch's."""
@@ -110,20 +145,60 @@ class MediaStore:
     @contextmanager
     def _create(self, path: str) -> Iterator[BinaryIO]:
         """A file that appears whole or not at all."""
-        if self._is_local:
-            with write_atomically(Path(path)) as file:
-                yield file
-            return
-        upload = self._files.open(path, "wb", autocommit=False)
-        with upload:
-            yield upload
-        upload.commit()
+        with self._explained(UnwritableError):
+            if self._is_local:
+                with write_atomically(Path(path)) as file:
+                    yield file
+                return
+            upload = self._files.open(path, "wb", autocommit=False)
+            try:
+                with upload:
+                    yield upload
+            except AudioError:
+                upload.discard()  # or the parts sent so far would be kept, and paid for
+                raise
+            upload.commit()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _expected(self, what: str, remedy: str) -> Iterator[None]:
         try:
             yield
+        except FileNotFoundError as error:
+            raise LostMediaError(f"media store {self.name}: {what} is not there; {remedy}") from error
+
+    @contextmanager
+    def _explained(self, kind: type[StorageError] = StorageError) -> Iterator[None]:
+        try:
+            yield
+        except ProoflistenError:
+            raise
         except Exception as error:  # each fsspec backend raises its own client's errors
-            raise StorageError(
+            raise kind(
                 f"media store {self.name}: {one_line(error)}; put that right and run the command again"
             ) from error
+
+
+def _pieces(source: Path) -> Iterator[bytes]:
+    try:
+        with source.open("rb") as file:
+            while piece := file.read(COPIED_AT_ONCE):
+                yield piece
+    except OSError as error:
+        raise AudioError(f"{source}: cannot be read ({error.strerror}); check the file") from error
+
+
+def _require_unchanged(take: Take) -> None:
+    path = Path(take.audio_path)
+    with suppress(OSError):
+        status = path.stat()
+        # A modification time can be set back, as `cp -p` does. That leaves a later change time, and the bytes decide.
+        if stamp(path) == take.audio_stamp and (
+            status.st_ctime_ns == status.st_mtime_ns or _key_at(path, status.st_ctime_ns) == take.audio_key
+        ):
+            return
+    raise MissingAudioError(f"{take.chapter.file} was moved or changed after it was submitted: check it again")
+
+
+@lru_cache(maxsize=1024)  # an M4B is hashed once, not for each of its chapters
+def _key_at(path: Path, _changed_ns: int) -> str:
+    return key_of_file(path)
