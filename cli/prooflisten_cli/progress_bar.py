@@ -54,4 +54,6 @@ def describe(status: Json) -> str:
         parts.append(f"{clock_time(status['time_left_s'])} left")
     if status["waiting_for"]:
         parts.append(f"waiting for {status['waiting_for']}")
+    elif hosts := sorted({fault["host"] for fault in status["hosts_set_aside"]}):
+        parts.append(f"set aside: {', '.join(hosts)}")
     return ", ".join(parts)

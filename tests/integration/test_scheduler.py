@@ -3,74 +3,23 @@
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import replace
-from datetime import timedelta
 
 import numpy as np
 import pytest
-from sqlalchemy import select, update
 
 from prooflisten.errors import StorageError
-from prooflisten.settings import Settings
 from prooflisten.slot import RecogniserSlot
-from prooflisten.store.columns import utc_now
-from prooflisten.store.leases import LeaseLostError, advance, claim, lock_batch
+from prooflisten.store.leases import LeaseLostError, advance, lock_batch
 from prooflisten.store.media import MediaStore
 from prooflisten.store.progress import progress_of
 from prooflisten.store.tables import WHOLE_BATCH, Batch, Host, Runner, Step
-from prooflisten_workers.cluster.broker import Broker
-from prooflisten_workers.cluster.mirror import mirror_host
 from prooflisten_workers.control import cancel_batch
 from prooflisten_workers.scheduling.metrics import Metrics
 from prooflisten_workers.scheduling.scheduler import Scheduler
 from prooflisten_workers.steps import execute
-from prooflisten_workers.steps.worker import Worker
-from tests.support.backlog import add_batch, arguments_of
-
-LONG_AGO = timedelta(hours=1)
-
-
-class Yard:
-    def __init__(self, worker, redis):
-        self.worker, self.database, self.redis = worker, worker.database, redis
-        self.scheduler = self.new_scheduler()
-
-    def new_scheduler(self):
-        return Scheduler(self.worker.settings.cluster, self.database, Broker(self.worker.settings))
-
-    def on(self, host):
-        return replace(self.worker, settings=self.worker.settings.model_copy(update={"host": host}))
-
-    def announce(self, *hosts):
-        for host in hosts:
-            mirror_host(self.on(host), is_decoding=False)
-
-    def queued(self, queue):
-        return [arguments_of(message) for message in reversed(self.redis.lrange(queue, 0, -1))]
-
-    def take(self, queue, host="a"):
-        return claim(self.database, arguments_of(self.redis.rpop(queue))["step"], host, 30)
-
-    def backdate(self, column):
-        with self.database.write() as session:
-            session.execute(update(column.class_).where(column.is_not(None)).values({column: utc_now() - LONG_AGO}))
-
-    def sent(self):
-        with self.database.read() as session:
-            return session.scalars(select(Step.id).where(Step.sent_at.is_not(None))).all()
-
-    def only_step(self):
-        with self.database.read() as session:
-            return session.scalars(select(Step)).one()
-
-
-@pytest.fixture
-def yard(database_url, redis_server, tmp_path):
-    urls = {"database_url": database_url, "broker_url": redis_server.url}
-    worker = Worker.connect(Settings(home=tmp_path, slot_dir=tmp_path / "slots", cluster={"tick_s": 1e-6}, **urls))
-    with closing(worker.database), redis_server.client() as client:
-        yield Yard(worker, client)
+from tests.support.backlog import add_batch
+from tests.support.yard import LONG_AGO
 
 
 def test_batches_take_turns_at_a_recogniser_and_an_urgent_one_overtakes(yard):

@@ -1,6 +1,11 @@
+from contextlib import closing
+
 import pytest
 
+from prooflisten.settings import Settings
+from prooflisten_workers.steps.worker import Worker
 from tests.support.servers import S3, Postgres, Redis
+from tests.support.yard import Yard
 
 
 @pytest.fixture(scope="session")
@@ -34,3 +39,11 @@ def s3(monkeypatch):
         for name, value in server.variables.items():
             monkeypatch.setenv(name, value)
         yield server
+
+
+@pytest.fixture
+def yard(database_url, redis_server, tmp_path):
+    urls = {"database_url": database_url, "broker_url": redis_server.url}
+    worker = Worker.connect(Settings(home=tmp_path, slot_dir=tmp_path / "slots", cluster={"tick_s": 1e-6}, **urls))
+    with closing(worker.database), redis_server.client() as client:
+        yield Yard(worker, client)

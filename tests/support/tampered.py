@@ -1,6 +1,7 @@
 """The real command, with one thing made to go wrong: `[*COMMAND, "send_twice", "scheduler"]`."""
 
 import os
+import resource
 import signal
 import sys
 from pathlib import Path
@@ -32,6 +33,23 @@ def spring_traps():
         return prepare(path, settings, name=name, **keywords)
 
     step.prepare = trapped
+
+
+def fill_disk():
+    """While `full` exists, the media store takes nothing but the smallest files."""
+    from prooflisten.store.media import MediaStore
+
+    put_block = MediaStore.put_block
+
+    def limited(media, token, take_id, index, samples):
+        soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000 if Path("full").exists() else soft, hard))
+        try:
+            put_block(media, token, take_id, index, samples)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (soft, hard))
+
+    MediaStore.put_block = limited
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from prooflisten.findings import Json
-from prooflisten_cli.terminal import clock_time, counted, print_table, say
+from prooflisten_cli.terminal import clock_time, counted, plain, print_table, say
 
 RECENT_BATCHES = 20
 WATCH_S = 2.0
@@ -23,7 +23,7 @@ def status(
     watch: Annotated[bool, Option("--watch", help="Keep showing it until the batches are over.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Show each batch's progress, time left and block lag, and why it waits."""
+    """Show each batch's progress, time left and block lag, why it waits, and the hosts that are set aside."""
     from rich.console import Console
     from sqlalchemy import select
 
@@ -111,3 +111,6 @@ def _print_statuses(statuses: list[Json]) -> None:
     ]
     numbers = "Blocks", "Left", "Lag p50", "p95", "worst"
     print_table(("Batch", "Project", "State", *numbers, "Waiting for"), rows, right=("Batch", *numbers))
+    causes = {(fault["host"], fault["queue"]): fault["cause"] for one in statuses for fault in one["hosts_set_aside"]}
+    for (host, queue), cause in sorted(causes.items()):
+        print(plain(f"Host {host} is set aside from {queue}: {cause}"))

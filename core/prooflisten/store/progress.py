@@ -6,8 +6,9 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
+from prooflisten.findings import Json
 from prooflisten.store.database import now
-from prooflisten.store.tables import Batch, BlockRow, Host, Runner, Step, StepKind, StepState, Take
+from prooflisten.store.tables import Batch, BlockRow, Host, HostFault, Runner, Step, StepKind, StepState, Take
 from prooflisten.timing.percentiles import percentile
 
 RECOGNISER_SILENCE_S = 60  # a host whose recogniser worker has been silent this long is taken for gone
@@ -30,6 +31,7 @@ class Progress:
     audio_done_s: float
     steps_failed: int
     waiting_for: str | None
+    hosts_set_aside: list[Json]  # host, queue and cause; listed until the host has finished such a step again
     created_at: datetime
     finished_at: datetime | None
 
@@ -52,6 +54,7 @@ def progress_of(session: Session, batch: Batch) -> Progress:
         blocks.join_from(BlockRow, Take).where(in_batch)
     ).one()
     failed = select(func.count()).where(Step.batch_id == batch.id, Step.state == StepState.FAILED)
+    set_aside = _hosts_set_aside(session, batch)
     return Progress(
         id=batch.id,
         project=batch.project.name,
@@ -67,7 +70,8 @@ def progress_of(session: Session, batch: Batch) -> Progress:
         audio_s=audio_s or 0.0,
         audio_done_s=done_s or 0.0,
         steps_failed=session.scalar(failed) or 0,
-        waiting_for=None if batch.is_over else _waiting_for(session, batch),
+        waiting_for=None if batch.is_over else _waiting_for(session, batch, set_aside),
+        hosts_set_aside=set_aside,
         created_at=batch.created_at,
         finished_at=batch.finished_at,
     )
@@ -83,7 +87,13 @@ def block_lag(session: Session, batch: Batch) -> dict[str, float | None]:
     return {name: round(percentile(lags, p), 3) if lags else None for name, p in ranks.items()}
 
 
-def _waiting_for(session: Session, batch: Batch) -> str | None:
+def _hosts_set_aside(session: Session, batch: Batch) -> list[Json]:
+    faults = select(HostFault.host, HostFault.queue, HostFault.cause).order_by(HostFault.host, HostFault.queue)
+    its = HostFault.batch_id == batch.id, HostFault.set_aside_until.is_not(None)
+    return [fault._asdict() for fault in session.execute(faults.where(*its))]
+
+
+def _waiting_for(session: Session, batch: Batch, set_aside: list[Json]) -> str | None:
     moment = now(session)
 
     def any_step(state: StepState, *conditions: ColumnElement[bool]) -> bool:
@@ -105,6 +115,8 @@ def _waiting_for(session: Session, batch: Batch) -> str | None:
         return "the recogniser, or for the same command to be run again if it was interrupted"
     if any_step(StepState.RUNNING):
         return "the scheduler to hand on the step of a worker that has gone silent"
+    if set_aside:
+        return "another host, or for {host} to be put right: {cause}".format_map(set_aside[0])
     seen = [host.recogniser_seen_at for host in hosts if host.recogniser_seen_at]
     if not seen or (moment - max(seen)).total_seconds() > RECOGNISER_SILENCE_S:
         return "a worker: start `prooflisten up`, or `prooflisten worker` and `prooflisten scheduler`"

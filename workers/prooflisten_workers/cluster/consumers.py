@@ -64,7 +64,7 @@ def _import_ahead(queues: Collection[str]) -> None:
 
 def _run_pool(settings: Settings, name: str, queues: Sequence[str], size: int) -> None:
     # The pool is parallel by its processes; the thread budget is the recogniser's.
-    _consume(settings, StepRunner(settings.model_copy(update={"threads": 1})), name, queues, size)
+    _consume(settings, StepRunner(settings.model_copy(update={"threads": 1}), queues), name, queues, size)
 
 
 def _run_recogniser(settings: Settings) -> None:

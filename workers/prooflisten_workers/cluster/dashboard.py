@@ -10,11 +10,13 @@ from prooflisten_workers.cluster.app import create_app
 from prooflisten_workers.cluster.broker import Broker
 from prooflisten_workers.cluster.ports import is_loopback, require_free
 from prooflisten_workers.cluster.supervisor import Part
+from prooflisten_workers.scheduling.policy import POOL_QUEUES
 
 log = logging.getLogger(__name__)
 
 USER = "prooflisten"
 FORGET_WORKERS_AFTER_S = 600  # a pool has a new name at each start
+ASK_WORKERS_EVERY_S = 60
 
 
 def flower_part(settings: Settings, address: str, port: int, port_flag: str) -> Part:
@@ -35,6 +37,8 @@ def _serve(settings: Settings, address: str, port: int, password: str) -> None:
     from flower.app import Flower
     from flower.options import options
     from flower.urls import settings as web_settings
+    from kombu import Queue
+    from tornado.ioloop import PeriodicCallback
 
     options.address, options.port = address, port
     options.basic_auth = [f"{USER}:{password}"] if password else []
@@ -45,7 +49,11 @@ def _serve(settings: Settings, address: str, port: int, password: str) -> None:
     logging.getLogger("tornado.access").disabled = True
     logging.getLogger("flower.inspector").setLevel(logging.ERROR)  # it warns when no worker is up yet
     asyncio.set_event_loop(asyncio.new_event_loop())
-    flower = Flower(capp=create_app(settings), options=options, **web_settings)
+    app = create_app(settings)
+    # The broker tab lists these until a worker has named its own, and Flower asks the workers only when it starts.
+    app.conf.update(task_queues=[Queue(name) for name in POOL_QUEUES], task_default_queue=POOL_QUEUES[0])
+    flower = Flower(capp=app, options=options, **web_settings)
+    PeriodicCallback(flower.update_workers, ASK_WORKERS_EVERY_S * 1000).start()
     flower.start_http_server()
     log.info("Flower is at http://%s:%d", f"[{address}]" if ":" in address else address, port)
     try:

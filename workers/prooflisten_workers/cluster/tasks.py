@@ -4,6 +4,7 @@ import faulthandler
 import logging
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 
 from celery import Celery
@@ -13,7 +14,10 @@ from prooflisten.settings import Settings
 from prooflisten.store.tables import StepKind
 from prooflisten_workers.cluster.broker import Broker, task_name
 from prooflisten_workers.cluster.mirror import mirror_host
+from prooflisten_workers.cluster.pauses import QueuePauses
+from prooflisten_workers.scheduling.policy import QUEUE_OF_KIND
 from prooflisten_workers.steps.execute import BEATS_PER_LEASE, Outcome, run_step
+from prooflisten_workers.steps.host_faults import pause_left_s
 from prooflisten_workers.steps.worker import Worker
 
 log = logging.getLogger(__name__)
@@ -22,13 +26,15 @@ log = logging.getLogger(__name__)
 class StepRunner:
     """Made before Celery forks, and first used afterwards: neither connections nor models survive a fork."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, shared_queues: Sequence[str] = ()) -> None:
         self._settings = settings
+        self._pauses = QueuePauses(shared_queues)
         self._connecting = threading.Lock()
         self._connected: tuple[Worker, Broker] | None = None
         self._is_decoding = False
 
     def register(self, app: Celery) -> None:
+        self._pauses.register(app)
         for kind in StepKind:
 
             def run(step: int, batch: int, label: str, kind: str = kind) -> str:
@@ -56,6 +62,10 @@ class StepRunner:
         with suppress(StorageError):
             if outcome is Outcome.GAVE_WAY:  # or the scheduler, not knowing why, would send it straight back
                 mirror_host(worker, is_decoding=False)
+            if outcome is Outcome.SET_ASIDE:
+                queue = QUEUE_OF_KIND[kind]
+                with worker.database.read() as session:
+                    self._pauses.pause(queue, pause_left_s(session, self._settings.host, queue, batch))
         self._wake_schedulers()
         return outcome.value
 

@@ -7,12 +7,13 @@ from sqlalchemy.orm import Session
 
 from prooflisten.store.database import now
 from prooflisten.store.progress import RECOGNISER_SILENCE_S
-from prooflisten.store.tables import Batch, BatchState, Host, Runner
+from prooflisten.store.tables import Batch, BatchState, Host, HostFault, Runner
 from prooflisten.timing.stopwatch import Stopwatch
 from prooflisten_workers.forecast.costs import History
 from prooflisten_workers.forecast.model import finish_times
 from prooflisten_workers.forecast.plans import plan_of_rest
-from prooflisten_workers.scheduling.policy import Recogniser
+from prooflisten_workers.scheduling.backlog import IS_SCHEDULED
+from prooflisten_workers.scheduling.policy import RECOGNISE, Recogniser
 
 KEPT_FOR = 30  # times as long as it took to make, so that watching a huge batch takes little from it
 
@@ -54,12 +55,14 @@ def forecast(session: Session, batch: Batch) -> dict[int, float | None]:
 
 def _recognisers(session: Session) -> list[Recogniser]:
     moment = now(session)
+    faults = select(HostFault.host).join(Batch).where(IS_SCHEDULED, HostFault.queue == RECOGNISE)
+    set_aside = faults.where(HostFault.set_aside_until.is_not(None))
     return [
         Recogniser(
             host=host.name,
             is_up=(moment - host.recogniser_seen_at).total_seconds() <= RECOGNISER_SILENCE_S,
             is_live=host.live_until is not None and host.live_until > moment,
         )
-        for host in session.scalars(select(Host))
+        for host in session.scalars(select(Host).where(Host.name.not_in(set_aside)))
         if host.recogniser_seen_at
     ]

@@ -11,8 +11,8 @@ from sqlalchemy import Executable, Select, bindparam, case, select, update
 from sqlalchemy.orm import Session
 
 from prooflisten.store.database import now
-from prooflisten.store.tables import Batch, BatchState, Runner, Step, StepKind, StepState
-from prooflisten_workers.scheduling.policy import KINDS_OF_QUEUE, QUEUE_OF_KIND, Line
+from prooflisten.store.tables import Batch, BatchState, HostFault, Runner, Step, StepKind, StepState
+from prooflisten_workers.scheduling.policy import KINDS_OF_QUEUE, QUEUE_OF_KIND, RECOGNISE, Line
 
 IS_SCHEDULED = (Batch.runner == Runner.CLUSTER) & Batch.state.in_([BatchState.QUEUED, BatchState.RUNNING])
 
@@ -44,6 +44,15 @@ def in_flight(session: Session) -> InFlight:
         decoding_hosts={host for kind, host in running if host and kind == StepKind.DECODE},
         unclaimed=unclaimed,
     )
+
+
+def barred_batches(session: Session, moment: datetime) -> Mapping[str, frozenset[int]]:
+    """By host, the batches from which its recogniser is set aside."""
+    barred: dict[str, frozenset[int]] = defaultdict(frozenset)
+    paused = HostFault.queue == RECOGNISE, HostFault.set_aside_until > moment
+    for host, batch_id in session.execute(select(HostFault.host, HostFault.batch_id).where(*paused)):
+        barred[host] |= {batch_id}
+    return barred
 
 
 def lines(session: Session, queue: str, room: int, moment: datetime) -> list[Line[int]]:

@@ -4,14 +4,16 @@ import logging
 
 from sqlalchemy import select
 
+from prooflisten.settings.cluster import ClusterSettings
 from prooflisten.store.database import Database, now
 from prooflisten.store.tables import Batch, Runner, Step, StepState
 from prooflisten_workers.steps.failures import WORKER_DIED, retry_or_give_up
+from prooflisten_workers.steps.host_faults import suspect
 
 log = logging.getLogger(__name__)
 
 
-def end_expired_leases(database: Database, max_attempts: int) -> None:
+def end_expired_leases(database: Database, cluster: ClusterSettings) -> None:
     with database.read() as session:
         expired = Step.state == StepState.RUNNING, Step.lease_expires_at < now(session)
         found = session.execute(
@@ -25,7 +27,8 @@ def end_expired_leases(database: Database, max_attempts: int) -> None:
             step = session.scalar(still_expired) if session.scalar(its_batch) else None
             if step is None:
                 continue
-            what = step.kind, step.label, step.host, step.attempts, max_attempts
-            retry_or_give_up(session, step, WORKER_DIED, max_attempts)
+            what = step.kind, step.label, step.host, step.attempts, cluster.max_attempts
+            suspect(session, step, WORKER_DIED, cluster.lease_s)
+            retry_or_give_up(session, step, WORKER_DIED, cluster.max_attempts)
         ids = {"batch_id": batch_id, "step_id": step_id}
         log.warning("%s %s: the worker on %s went silent (attempt %d of %d)", *what, extra=ids)

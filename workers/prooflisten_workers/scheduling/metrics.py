@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from prooflisten.errors import StorageError
 from prooflisten.settings.cluster import ClusterSettings
 from prooflisten.store.database import Database, now
-from prooflisten.store.tables import Batch, BlockRow, Host, Step, StepState
+from prooflisten.store.tables import Batch, BlockRow, Host, HostFault, Step, StepState
 from prooflisten.timing.percentiles import percentile
 from prooflisten_workers.cluster.mirror import SLOT_HOLDERS, fresh_for
 from prooflisten_workers.scheduling.backlog import IS_SCHEDULED
@@ -48,7 +48,11 @@ class Metrics(Collector):
             up.add_metric([host.name], is_up)
             for candidate in SLOT_HOLDERS:
                 slot.add_metric([host.name, candidate], candidate == holder)
-        return [up, slot]
+        aside = _gauge("host_set_aside", "Whether the host fails at the steps of a queue", "host", "queue")
+        faults = select(HostFault.host, HostFault.queue).join(Batch).where(HostFault.set_aside_until.is_not(None))
+        for name, queue in session.execute(faults.where(IS_SCHEDULED).distinct()):
+            aside.add_metric([name, queue], 1)
+        return [up, slot, aside]
 
 
 def _queues(session: Session, moment: datetime) -> list[GaugeMetricFamily]:

@@ -6,7 +6,8 @@ Nothing that it remembers matters for long, so it can be killed at any moment, a
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NoReturn
 
@@ -51,7 +52,7 @@ class Scheduler:
         """An outage is logged once and waited out."""
         try:
             if time.monotonic() >= self._next_expiry:
-                end_expired_leases(self._database, self._cluster.max_attempts)
+                end_expired_leases(self._database, self._cluster)
                 self._next_expiry = time.monotonic() + self._cluster.tick_s / 2
             self._dispatch()
         except (StorageError, BrokerError) as error:
@@ -108,19 +109,37 @@ class Scheduler:
 
     def _plan(self, session: Session, flight: InFlight, hosts: Sequence[str], moment: datetime) -> dict[int, str]:
         """The queue that each chosen step goes to."""
-        plan = {}
-        for step_id, host in zip(self._choose(session, RECOGNISE, len(hosts), moment), hosts, strict=False):
-            plan[step_id], self._fed_at[host] = recogniser_queue(host), time.monotonic()
+        plan: dict[int, str] = {}
+        barred = backlog.barred_batches(session, moment) if hosts else {}
+        for batches in sorted({barred[host] for host in hosts}, key=len):
+            alike = [host for host in hosts if barred[host] == batches]
+            chosen = self._choose(session, RECOGNISE, len(alike), moment, barred=batches, taken=plan)
+            for step_id, host in zip(chosen, alike, strict=False):
+                plan[step_id], self._fed_at[host] = recogniser_queue(host), time.monotonic()
         for queue in POOL_QUEUES:
             room = policy.pool_room(running=flight.running[queue], unclaimed=len(flight.unclaimed.get(queue, ())))
             plan |= dict.fromkeys(self._choose(session, queue, room, moment), queue)
         return plan
 
-    def _choose(self, session: Session, queue: str, room: int, moment: datetime) -> list[int]:
+    def _choose(
+        self,
+        session: Session,
+        queue: str,
+        room: int,
+        moment: datetime,
+        *,
+        barred: Collection[int] = (),
+        taken: Collection[int] = (),
+    ) -> list[int]:
         if not room:
             return []
-        lines = backlog.lines(session, queue, room, moment)
-        chosen, served = policy.take_turns(lines, room, self._served[queue])
+        lines = backlog.lines(session, queue, room + len(taken), moment)
+        open_lines = [
+            replace(line, steps=(step_id for step_id in line.steps if step_id not in taken))
+            for line in lines
+            if line.batch_id not in barred
+        ]
+        chosen, served = policy.take_turns(open_lines, room, self._served[queue])
         self._served[queue] = {line.batch_id: served[line.batch_id] for line in lines if line.batch_id in served}
         return chosen
 

@@ -50,9 +50,9 @@ def _windows(run: Sequence[BlockRow], *, share: bool) -> Iterator[list[BlockRow]
 
 
 def _readable(job: Job, rows: Sequence[BlockRow]) -> list[Block]:
-    """A damaged block is left to fail in its own turn."""
+    """A damaged block is left to be made again in its own turn."""
     try:
-        return [job.load_block(row) for row in rows]
+        return [job.stored_block(row) for row in rows]
     except StorageError:
         return []
 

@@ -3,15 +3,18 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
 from enum import StrEnum
 from threading import Event, Thread
 
-from prooflisten.errors import ProoflistenError, StorageError, one_line
+from sqlalchemy import select
+
+from prooflisten.errors import ModelError, ProoflistenError, StorageError, UnwritableError, one_line
 from prooflisten.slot import SlotBusyError
 from prooflisten.store.database import now
 from prooflisten.store.leases import LeaseLostError, claim
-from prooflisten.store.tables import Batch, Runner, Step, StepKind
+from prooflisten.store.tables import Batch, Runner, Step, StepKind, Take
+from prooflisten_workers.steps import host_faults
+from prooflisten_workers.steps.blame import host_needs_mending, stops_check
 from prooflisten_workers.steps.consistency import run_consistency
 from prooflisten_workers.steps.decode import run_decode
 from prooflisten_workers.steps.failures import give_up, retry_or_give_up
@@ -39,6 +42,7 @@ class Outcome(StrEnum):
     NOT_READY = "not ready"  # a message that came twice, or late
     GAVE_WAY = "gave way"  # the recogniser is taken; the step is ready again
     LEASE_LOST = "lease lost"
+    SET_ASIDE = "host set aside"  # the fault is this host's; the step is ready again
     FAILED = "failed"  # it will be tried again, or has been given up
 
 
@@ -52,8 +56,7 @@ def run_step(worker: Worker, step_id: int) -> Outcome:
         with _heartbeat(job):
             return _attempt(job)
     except LeaseLostError:
-        if job.step.kind == StepKind.PREPARE:
-            _remove_late_blocks(job)
+        _remove_late_blocks(job)
         return Outcome.LEASE_LOST
 
 
@@ -67,8 +70,10 @@ def _attempt(job: Job) -> Outcome:
         job.lease.release()
         return Outcome.GAVE_WAY
     except BaseException as error:
-        # A full disk is no fault of the chapter's: `check` stops, and resumes once there is room.
-        if not isinstance(error, Exception) or (isinstance(error, StorageError) and not in_cluster):
+        if isinstance(error, UnwritableError) and job.step.kind == StepKind.PREPARE:
+            with suppress(StorageError):
+                _remove_unfinished_blocks(job)
+        if not isinstance(error, Exception) or (not in_cluster and stops_check(error)):
             with suppress(StorageError, LeaseLostError):
                 job.lease.release()
             raise
@@ -77,35 +82,47 @@ def _attempt(job: Job) -> Outcome:
         ids = {"batch_id": job.batch.id, "step_id": job.step.id}
         log.info("%s %s failed: %s", job.step.kind, job.step.label, cause, exc_info=not is_expected, extra=ids)
         if in_cluster:
-            _try_again_later(job, error, cause)
-        else:
-            with job.lease.fenced() as session:  # another host may succeed; the same process would only fail again
-                give_up(session, session.get_one(Step, job.step.id), cause)
+            return _leave_to_another_try(job, error, cause)
+        with job.lease.fenced() as session:  # another host may succeed; the same process would only fail again
+            give_up(session, session.get_one(Step, job.step.id), cause)
         return Outcome.FAILED
+    if in_cluster:
+        with suppress(StorageError), job.worker.database.write() as session:
+            host_faults.take_back(session, job.step)
     return Outcome.DONE
 
 
-def _try_again_later(job: Job, error: Exception, cause: str) -> None:
-    """The pause doubles, so that a brief outage cannot use up the attempts."""
+def _leave_to_another_try(job: Job, error: Exception, cause: str) -> Outcome:
+    lease_s = job.lease.lease_s
     with job.worker.database.read() as session:
-        again_at = now(session) + timedelta(seconds=job.lease.lease_s * min(2**job.step.attempts / 20, 1))
-    if isinstance(error, StorageError) and _media_is_down(job):  # however long that lasts, it is no chapter's fault
-        job.lease.release(ready_at=again_at, error=cause)
-        return
+        again_at = now(session) + host_faults.retry_pause(lease_s, job.step.attempts)
+        others_may_recognise = (
+            job.step.kind == StepKind.DECODE
+            and isinstance(error, ModelError)
+            and host_faults.another_recogniser_may_succeed(session, job.step, lease_s)
+        )
+    if others_may_recognise or host_needs_mending(job, error):  # however long that lasts, it is no chapter's fault
+        with job.lease.fenced() as session:
+            host_faults.set_aside(session, job.step, cause, lease_s)
+        job.lease.release(error=cause)
+        return Outcome.SET_ASIDE
     with job.lease.fenced(ready_at=again_at) as session:
+        host_faults.suspect(session, job.step, cause, lease_s)
         retry_or_give_up(session, session.get_one(Step, job.step.id), cause, job.worker.settings.cluster.max_attempts)
+    return Outcome.FAILED
 
 
-def _media_is_down(job: Job) -> bool:
-    try:
-        job.worker.media.probe()
-    except StorageError:
-        return True
-    return False
+def _remove_unfinished_blocks(job: Job) -> None:
+    """A store that filled up with the beginnings of chapters would never have room to finish one."""
+    unfinished = select(Take.id).filter_by(batch_id=job.batch.id, parcel=job.step.parcel, duration_s=None)
+    with job.lease.fenced() as session:
+        take_ids = session.scalars(unfinished).all()
+    for take_id in take_ids:
+        job.worker.media.remove_blocks(job.batch.token, take_id)
 
 
 def _remove_late_blocks(job: Job) -> None:
-    """Prepare stores blocks until it learns of a cancellation, or on waking from a freeze: after the tidying up."""
+    """A step stores blocks until it learns of a cancellation, or on waking from a freeze: after the tidying up."""
     with job.worker.database.read() as session:
         is_over = session.get_one(Batch, job.batch.id).is_over
     if is_over:

@@ -1,6 +1,7 @@
 """What a process needs to run steps, and one step's view of it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from threading import Event
@@ -10,9 +11,10 @@ from sqlalchemy import ColumnElement, select
 
 from prooflisten.audio.block import Block, Turn
 from prooflisten.checks.profiles import Profile, load_profile
-from prooflisten.errors import StorageError
+from prooflisten.errors import AudioError, LostMediaError
 from prooflisten.settings import Settings
 from prooflisten.stages.listen import Script
+from prooflisten.stages.prepare import prepare
 from prooflisten.store.database import Database
 from prooflisten.store.leases import Lease, LeaseLostError
 from prooflisten.store.media import MediaStore
@@ -98,9 +100,18 @@ class Job:
             ).all()
 
     def load_block(self, row: BlockRow) -> Block:
+        """One that is gone from the media store, or cut short, is made again from the audio."""
+        with suppress(LostMediaError):
+            return self.stored_block(row)
+        self._remake_blocks(next(take for take in self.takes if take.id == row.take_id))
+        return self.stored_block(row)
+
+    def stored_block(self, row: BlockRow) -> Block:
         samples = self.worker.media.block(self.batch.token, row.take_id, row.index)
         if len(samples) != row.layout["length"]:
-            raise StorageError(f"block {row.index} of {self.step.label} is damaged in the media store; retry the batch")
+            raise LostMediaError(
+                f"block {row.index} of {self.step.label} is damaged in the media store; retry the batch"
+            )
         return Block(
             index=row.index,
             audio_s=row.audio_s,
@@ -115,6 +126,28 @@ class Job:
         if take.manuscript_key is None:
             return None
         return _script(self.worker.database, take.manuscript_key, self.settings.language, tuple(lexicon))
+
+    def _remake_blocks(self, take: Take) -> None:
+        """All that the take still needs, since the file can only be cut from its start."""
+        unfinished = BlockRow.finished_at.is_(None) | BlockRow.score_s.is_(None)
+        with self.lease.fenced() as session:  # cancelling a batch removes its blocks too
+            needed = select(BlockRow.index, BlockRow.layout).where(BlockRow.take_id == take.id, unfinished)
+            layouts = dict(session.execute(needed).all())
+
+        def keep(block: Block) -> None:
+            self.stop_if_unwanted()
+            if block.index not in layouts:
+                return
+            if (layouts[block.index]["start"], layouts[block.index]["length"]) != (block.start, len(block.samples)):
+                raise AudioError(f"{take.chapter.file} no longer gives the blocks that were lost; retry the batch")
+            self.worker.media.put_block(self.batch.token, take.id, block.index, block.samples)
+
+        try:
+            with self.worker.media.audio_of(take) as path:
+                prepare(path, self.settings, span_s=take.span_s, name=take.chapter.file, on_block=keep)
+        except AudioError:
+            self.worker.media.remove_blocks(self.batch.token, take.id)  # they may be of other audio
+            raise
 
 
 @lru_cache(maxsize=4)  # a whole book is indexed once, not for each of its chapters
