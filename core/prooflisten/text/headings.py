@@ -14,10 +14,10 @@ _NUMBERED = re.compile(
 _STORY = re.compile(r"(?:prologue|epilogue|interlude)(?:$|[.:]| [-–—])", re.IGNORECASE)
 _MATTER = re.compile(
     r"(?:(?:table of )?contents|toc|copyright(?:[- ](?:page|notice))?|(?:half[- ]?)?title[- ]?page|cover|dedication"
-    r"|epigraph|foreword|preface|introduction|afterword|acknowledge?ments?|(?:end|foot|rear)?notes|index|glossary"
-    r"|bibliography|references|colophon|imprint|credits|permissions|appendix(?: \w+)?|appendices|(?:front|back) ?matter"
-    r"|further reading|(?:list of )?illustrations|dramatis personae|licen[cs]e|uncopyright"
-    r"|(?:author|translator|transcriber|editor|publisher)['’]?s['’]? notes?)(?:$|[.:]| [-–—])"
+    r"|epigraph|foreword|preface|introduction|afterword|acknowledge?ments?|(?:end|foot|rear)?notes"
+    r"|index|glossary|bibliography|references|colophon|imprint|credits|permissions|appendix(?: \w+)?|appendices"
+    r"|(?:front|back) ?matter|further reading|(?:list of )?illustrations|dramatis personae|licen[cs]e|uncopyright"
+    r"|post[- ]?script(?:um)?|(?:author|translator|transcriber|editor|publisher)['’]?s['’]? notes?)(?:$|[.:]| [-–—])"
     r"|about the (?:author|publisher|translator|type)|(?:also|other books|books) by |(?:advance )?praise for "
     r"|preface to |a note (?:on|from|about) |reading group |.*project gutenberg",
     re.IGNORECASE,

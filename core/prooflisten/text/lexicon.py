@@ -1,10 +1,14 @@
 """A project's invented words, and how they are said."""
 
 from collections.abc import Sequence
+from itertools import islice, product
 
-from prooflisten.text.words import split_words
+from prooflisten.text.readings import word_readings
+from prooflisten.text.words import Wording, split_words
 
-Lexicon = dict[str, list[str]]  # from a word to its respellings, if it has any
+# From a word to its respellings, if it has any. A name of several words that is respelt as a whole is a key too.
+Lexicon = dict[str, list[str]]
+_LONGEST_NAME = 6  # words
 
 
 def parse_lexicon(entries: Sequence[str]) -> Lexicon:
@@ -15,12 +19,32 @@ def parse_lexicon(entries: Sequence[str]) -> Lexicon:
         words = _keys(name)
         for word in words:
             lexicon.setdefault(word, [])
-        for way in filter(None, map(str.strip, said.split(","))):
+        for way in said.split(",") if words else ():
             # With as many words on both sides, each has its own respelling, whose syllables hyphens may part.
-            parts = way.split() if len(way.split()) == len(words) else [way, *[""] * len(words)]
-            for word, part in zip(words, parts, strict=False):
-                lexicon[word].append(" ".join(_keys(part)))
+            pairs = zip(words, way.split(), strict=True) if len(way.split()) == len(words) else [(" ".join(words), way)]
+            for written, respelling in pairs:
+                if syllables := _keys(respelling):  # a word said as nothing could be skipped unnoticed
+                    lexicon.setdefault(written, []).append(" ".join(syllables))
     return lexicon
+
+
+def listed_readings(lexicon: Lexicon, wording: Wording, span: range, most: int) -> list[str]:
+    """Ways to say these words, with the lexicon's first."""
+    whole_names, word_by_word = [], [_ways(lexicon, wording, range(at, at + 1)) for at in span]
+    rest = span
+    while rest:
+        names = (rest[:length] for length in range(min(len(rest), _LONGEST_NAME), 1, -1))
+        name = next((name for name in names if _ways(lexicon, wording, name)), rest[:1])
+        whole_names.append(_ways(lexicon, wording, name))
+        rest = rest[len(name) :]
+    choices = (choice for ways in (whole_names, word_by_word) for choice in islice(product(*ways), most))
+    return list(dict.fromkeys(map(" ".join, choices)))[:most]
+
+
+def _ways(lexicon: Lexicon, wording: Wording, span: range) -> list[str]:
+    written = " ".join(wording.keys[span.start : span.stop])
+    respellings = [way + "s" * written.endswith("'s") for way in lexicon.get(written.removesuffix("'s"), [])]
+    return respellings + (word_readings(wording, span.start) if len(span) == 1 else [])
 
 
 def _keys(text: str) -> list[str]:

@@ -7,17 +7,18 @@ from typing import NamedTuple
 import regex
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Myanmar}\p{Khmer}\p{Tibetan}"
-_LETTERS = rf"[\p{{L}}--[{_UNSPACED}]][[\p{{L}}\p{{M}}\p{{Cf}}]--[{_UNSPACED}]]*"
-_NUMBER = r"[0-9]+(?:[.,:/\u202f][0-9]+)*"
+# Every repeat is bounded, so that a pasted run of a million letters is many words, none of which is costly to weigh.
+_LETTERS = rf"[\p{{L}}--[{_UNSPACED}]][[\p{{L}}\p{{M}}\p{{Cf}}]--[{_UNSPACED}]]{{0,99}}"
+_NUMBER = r"[0-9]{1,100}(?:[.,:/\u202f][0-9]{1,100}){0,20}"
 _WORD = regex.compile(
     rf"""
       \[[0-9]{{1,3}}\]                                                 # a note's number
     | [$£€¥]\ ?{_NUMBER}(?:\ (?:thousand|[mb]illion|trillion)\b|(?:k|m|bn)\b)?
     | {_NUMBER}(?:(?:st|nd|rd|th|['’]?s)\b)?
-    | (?:\p{{L}}\.){{2,}}                                              # i.e., U.S.A.
-    | {_LETTERS}(?:['’‘ʼ]{_LETTERS})*
-    | [{_UNSPACED}]\p{{M}}*
-    | \p{{Nd}}+
+    | (?:\p{{L}}\.){{2,20}}                                            # i.e., U.S.A.
+    | {_LETTERS}(?:['’‘ʼ]{_LETTERS}){{0,9}}
+    | [{_UNSPACED}]\p{{M}}{{0,99}}
+    | \p{{Nd}}{{1,100}}
     | [&%+=@§°$£€¥×¼½¾⅓⅔⅛Ⅰ-ⅿ]
     """,
     regex.VERBOSE | regex.VERSION1 | regex.IGNORECASE,

@@ -8,6 +8,7 @@ import math
 from dataclasses import replace
 
 from prooflisten.checks.proofing.evidence import Evidence
+from prooflisten.checks.proofing.spelling import HOPELESS
 from prooflisten.checks.proofing.weights import BOTH_MODELS, WHISPER_ALONE
 from prooflisten.text.differences import PASSAGE_WORDS
 
@@ -85,7 +86,7 @@ def _is_at_seam(evidence: Evidence) -> bool:
 
 def _passage(evidence: Evidence) -> float:
     fit, voice_s = evidence.fit, evidence.voiced_s + evidence.unworded_s
-    if fit:  # a wording that was said, however badly, costs little for each letter
+    if fit and fit.expected < HOPELESS:  # a wording that was said, however badly, costs little for each letter
         return _logistic((fit.expected - 12 - 1.3 * evidence.letters) / 5)
     if evidence.expected_words - evidence.heard_words >= PASSAGE_WORDS:
         return _logistic(12 * (0.7 - voice_s / evidence.expected_s))

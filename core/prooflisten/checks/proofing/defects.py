@@ -15,7 +15,7 @@ from prooflisten.text.transcript import Transcript
 _VOICE_PER_WORD_S = 0.2
 _BABBLE_S = 0.7  # of unworded voice; less is a stumble
 _LONGEST_PAUSE_S = 3.0  # of an omission's mark
-_QUOTED_WORDS = 10
+_QUOTED_WORDS, _QUOTED_LETTERS = 10, 100
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,9 +108,9 @@ def _is_repeat(fault: Fault, script: Script, heard: Transcript) -> bool:
 
 
 def _quote(text: str, *, count: bool = True) -> str:
-    words = text.split()
+    words = [word if len(word) <= _QUOTED_LETTERS else word[:_QUOTED_LETTERS] + "…" for word in text.split()]
     if len(words) <= _QUOTED_WORDS:
-        return f'"{text}"'
+        return f'"{" ".join(words)}"'
     if not count:
         return f'"{" ".join(words[:_QUOTED_WORDS])} …"'
     return f'{len(words)} words: "{" ".join(words[:5])} … {" ".join(words[-3:])}"'

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, islice, product
+from itertools import accumulate
 from typing import NamedTuple
 
 from prooflisten.checks.proofing.spelling import ANYTHING, LEAD, TRAIL, Spellings, likeliest_letters, misfits
@@ -12,7 +12,7 @@ from prooflisten.checks.proofing.suspicions import Suspicion
 from prooflisten.text import sounds
 from prooflisten.text.differences import MOST_WORDS_WEIGHED, needs_second_opinion
 from prooflisten.text.hearing import Hearing
-from prooflisten.text.lexicon import parse_lexicon
+from prooflisten.text.lexicon import listed_readings, parse_lexicon
 from prooflisten.text.readings import phrase_readings, word_readings
 from prooflisten.text.script import Script
 from prooflisten.text.transcript import Transcript
@@ -100,7 +100,7 @@ class Witness:
         expected, heard = suspicion.difference
         keys = self._expected.keys[expected.start : expected.stop]
         written, said = (
-            self._readings(expected[:MOST_WORDS_WEIGHED]),
+            listed_readings(self._lexicon, self._expected, expected[:MOST_WORDS_WEIGHED], _MOST_READINGS),
             phrase_readings(self._heard, heard[:MOST_WORDS_WEIGHED]),
         )
         distance, share = self._distance(written[:_MOST_READINGS], said[:_MOST_READINGS], heard)
@@ -136,14 +136,6 @@ class Witness:
         second = round(self._heard.times(suspicion.difference.heard)[0])
         ratios = (self._comparisons.get((second + step, *self._wordings(suspicion))) for step in (0, 1, -1, 2))
         return next((ratio for ratio in ratios if ratio is not None), None)
-
-    def _readings(self, span: range) -> list[str]:
-        choices = []
-        for index in span:
-            key = self._expected.keys[index]
-            respellings = [way + "s" * key.endswith("'s") for way in self._lexicon.get(key.removesuffix("'s"), [])]
-            choices.append([*respellings, *word_readings(self._expected, index)])
-        return [" ".join(choice) for choice in islice(product(*choices), _MOST_READINGS)]
 
     def _distance(self, written: list[str], said: list[str], heard: range) -> tuple[float, float]:
         """The neighbours count, since "looked to" and "look to" are said alike."""

@@ -15,7 +15,7 @@ from prooflisten.text.words import without_accents
 ANYTHING, LEAD, TRAIL = "*<>"
 _COLUMNS = {letter: column for column, letter in enumerate(ALPHABET + ANYTHING + LEAD + TRAIL) if column}
 _TRESPASS = 3.0  # for each frame that the lead or the trail takes beyond its own
-_HOPELESS = 500.0  # the cost of a wording that has more letters than the audio has frames
+HOPELESS = 500.0  # the cost of a wording that has more letters than the audio has frames
 
 Costs = NDArray[np.float32]
 
@@ -69,4 +69,4 @@ def misfits(costs: Costs, wordings: Sequence[str], lead: int = 0, trail: int = 0
     for frame in paid[:, columns]:
         best[2:] = np.minimum(np.minimum(best[2:], best[1:-1]), best[:-2] + skip_cost)
         best += frame
-    return [min(float(cost), _HOPELESS) for cost in np.minimum(best[ends], best[ends - 1])]
+    return [min(float(cost), HOPELESS) for cost in np.minimum(best[ends], best[ends - 1])]

@@ -111,7 +111,7 @@ def _context(span: Span, manuscript: Manuscript) -> Json:
     earliest, latest = max(0, word - _SENTENCE_WORDS), min(len(index), word + _SENTENCE_WORDS)
     first = next(filter(index.opens_sentence, range(word, earliest, -1)), earliest)
     stop = next(filter(index.opens_sentence, range(word + 1, latest)), latest)
-    sentence = manuscript.text[index.starts[first] : index.ends[stop - 1]]
+    sentence = _wording(Span(index.starts[first], index.ends[stop - 1]), manuscript)
     opening = re.sub(r".*\s", "", index.between(first), flags=re.DOTALL)
     closing = re.sub(r"\s.*", "", manuscript.text[index.ends[stop - 1] :][:4], flags=re.DOTALL)
     context = {"text_start": span.start, "text_end": span.end, "words": index.count(*span)}

@@ -3,14 +3,16 @@
 from pathlib import Path
 
 from prooflisten.errors import ManuscriptError
-from prooflisten.text.decoding import NOT_TEXT, decode_text
+from prooflisten.text.decoding import MARKUP_ENCODINGS, NOT_TEXT, PROSE_ENCODINGS, decode_text
 from prooflisten.text.manuscript import Manuscript
 from prooflisten.text.readers.limit import refuse_past_limit
 from prooflisten.text.readers.markup import read_html, read_markdown
 from prooflisten.text.readers.plain import read_plain
+from prooflisten.text.readers.subtitles import SUBTITLE_SUFFIXES, read_subtitles
 
 # Where a chapter has its text in several formats, the earliest of these is read.
-MANUSCRIPT_SUFFIXES = (".txt", ".md", ".markdown", ".xhtml", ".html", ".htm", ".docx", ".epub", ".pdf")
+_HTML_SUFFIXES = (".xhtml", ".html", ".htm")
+MANUSCRIPT_SUFFIXES = (".txt", ".md", ".markdown", *_HTML_SUFFIXES, ".docx", ".epub", ".pdf")
 UNSUPPORTED_SUFFIXES = (".doc", ".rtf", ".odt", ".pages", ".mobi", ".azw", ".azw3", ".kfx", ".fb2")
 _FORMATS = "TXT, Markdown, HTML, DOCX, EPUB or PDF"
 
@@ -54,11 +56,13 @@ def _read(path: Path, suffix: str, max_mb: float) -> Manuscript:
         from prooflisten.text.readers.word import read_docx
 
         return read_docx(path, max_mb)
-    text = decode_text(path.read_bytes())
+    text = decode_text(path.read_bytes(), MARKUP_ENCODINGS if suffix in _HTML_SUFFIXES else PROSE_ENCODINGS)
     if "\0" in text.rstrip("\0"):
         raise ManuscriptError(f"holds NUL bytes, so it is damaged or is not text; save it as {_FORMATS}")
     if text.startswith(("{\\rtf", "%PDF-")):
         raise ManuscriptError(f"is not the plain text that its name says; save it as {_FORMATS}")
     if suffix in (".md", ".markdown"):
         return read_markdown(text)
-    return read_html(text) if suffix in (".xhtml", ".html", ".htm") else read_plain(text)
+    if suffix in SUBTITLE_SUFFIXES:
+        return read_subtitles(text)
+    return read_html(text) if suffix in _HTML_SUFFIXES else read_plain(text)

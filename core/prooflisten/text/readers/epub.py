@@ -9,7 +9,7 @@ from urllib.parse import unquote, urldefrag
 from lxml import etree
 
 from prooflisten.errors import ManuscriptError
-from prooflisten.text.decoding import decode_text
+from prooflisten.text.decoding import MARKUP_ENCODINGS, decode_text
 from prooflisten.text.manuscript import Manuscript
 from prooflisten.text.readers.archive import Archive, open_archive
 from prooflisten.text.readers.builder import Builder
@@ -48,7 +48,7 @@ def read_epub(path: Path, max_mb: float) -> Manuscript:
             builder.start_section()
             if label := pages[name].pop("", ""):
                 builder.start_page(label)
-            add_html(decode_text(archive.read(name)), builder, pages[name])
+            add_html(decode_text(archive.read(name), MARKUP_ENCODINGS), builder, pages[name])
         return builder.finish()
 
 
