@@ -83,8 +83,9 @@ def test_one_file_is_the_same_chapter_as_in_its_folder(tmp_path, monkeypatch):
     assert discover([tmp_path / "07.mp3"], Options()) == discover([type(tmp_path)(".")], Options())
 
 
-def test_a_master_and_its_mp3_share_a_chapters_text_without_making_it_a_book(tmp_path):
-    entries = discover([touch(tmp_path, "1.wav", "1.mp3", "1.txt")], Options()).entries
+def test_a_listed_master_and_its_mp3_share_a_chapters_text_without_making_it_a_book(tmp_path):
+    (touch(tmp_path, "1.wav", "1.mp3", "1.txt") / "both.csv").write_text("audio,manuscript\n1.wav,1.txt\n1.mp3,1.txt")
+    entries = discover([tmp_path / "both.csv"], Options()).entries
     assert [(entry.manuscript.name, entry.whole_book) for entry in entries] == [("1.txt", False)] * 2
 
 

@@ -8,10 +8,13 @@ from pathlib import Path
 
 from prooflisten.errors import AudioError, UsageError
 from prooflisten.inputs.entry import Entry, Submission
-from prooflisten.inputs.files import Finder, is_audio, is_junk, refuse_too_many, shown
+from prooflisten.inputs.files import Finder, is_audio, is_broken_link, is_junk, notice_about, refuse_too_many, shown
 from prooflisten.inputs.folder import TEXT_SUFFIXES, read_folder
 from prooflisten.inputs.manifest import MANIFEST_SUFFIXES, read_manifest
+from prooflisten.inputs.subtitles import with_subtitles
+from prooflisten.inputs.versions import passed_over, passed_over_remark
 from prooflisten.settings.options import Options
+from prooflisten.text.readers.subtitles import SUBTITLE_SUFFIXES
 
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
@@ -21,19 +24,29 @@ def discover(paths: Sequence[Path], settings: Options, manuscript: Path | None =
     if not paths:
         raise UsageError("nothing to check; give an audio file, a folder or a CSV manifest")
     for path in (*paths, *filter(None, [manuscript])):
-        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+        if not os.path.lexists(path):  # a broken link is a chapter whose file is missing
             raise UsageError(f"{path}: no such file or folder; check the path")
     if manuscript and not manuscript.is_file():
         raise UsageError(f"{manuscript}: is not a file; give --manuscript the whole book as one file")
     wanted, notices = _without_strays(list(dict.fromkeys(map(_full, paths))))
     finder = Finder()
     parts, count = [], 0
-    for path in wanted:
+    versions = passed_over([path for path in wanted if not path.is_dir()])
+    for path in (path for path in wanted if path not in versions):
         parts.append(_read(path, settings, finder, wants_text=manuscript is None))
         count += len(parts[-1].entries)
         refuse_too_many(count, settings.max_batch_files, path)
-    entries = [chapter for entry in _merge(parts, notices) for chapter in _split_at_marks(entry)]
+    files = _merge(parts, notices)
+    if manuscript is None:
+        files = with_subtitles(files, finder, notices)
+    entries = [chapter for entry in files for chapter in _split_at_marks(entry)]
     refuse_too_many(len(entries), settings.max_batch_files, wanted[0])
+    broken = [entry.name for entry in files if is_broken_link(entry.audio)]
+    notices += notice_about(broken, "is a link that leads nowhere, or a loop of links; point it at the audio")
+    checked = {entry.audio for entry in entries}  # a manifest among the paths may list both versions
+    notices += notice_about(
+        [shown(path.name) for path in versions if path not in checked], passed_over_remark(versions)
+    )
     if manuscript:
         entries = [replace(entry, manuscript=_full(manuscript), text=None, whole_book=True) for entry in entries]
     homes = [path if path.is_dir() else path.parent for path in wanted]
@@ -73,7 +86,7 @@ def _read(path: Path, settings: Options, finder: Finder, *, wants_text: bool) ->
         return read_manifest(path, settings, wants_text=wants_text)
     if suffix in _SPREADSHEETS:
         raise UsageError(f"{path}: a manifest must be CSV; save the sheet as CSV")
-    if suffix in TEXT_SUFFIXES:
+    if suffix in TEXT_SUFFIXES + SUBTITLE_SUFFIXES:
         raise UsageError(f"{path}: is text, not audio; give a manuscript with --manuscript, and name a manifest .csv")
     beside = finder.with_any_suffix(path.parent, path.stem, TEXT_SUFFIXES)
     return Submission(

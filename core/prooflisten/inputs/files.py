@@ -2,15 +2,19 @@
 
 import os
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 from prooflisten.errors import UsageError
 
+LOSSLESS_SUFFIXES = (
+    *(".wav", ".wave", ".bwf", ".rf64", ".w64", ".flac", ".aiff", ".aif", ".aifc", ".caf"),
+    *(".wv", ".ape", ".tta", ".tak", ".shn", ".au", ".sph", ".voc"),
+)
 # Where a manifest leaves the extension out, the earliest of these is taken.
 AUDIO_SUFFIXES = (
-    *(".wav", ".wave", ".bwf", ".rf64", ".w64", ".flac", ".aiff", ".aif", ".aifc", ".caf"),
+    *LOSSLESS_SUFFIXES,
     *(".mp3", ".ogg", ".oga", ".opus", ".m4a", ".m4b", ".mp4", ".aac", ".webm", ".mka", ".wma"),
-    *(".wv", ".ape", ".tta", ".tak", ".shn", ".au", ".sph", ".voc"),
     *(".mp2", ".mpc", ".spx", ".ac3", ".eac3", ".dts", ".amr", ".3gp", ".dss", ".oma", ".ra"),
 )
 _SYSTEM_NAMES = {"__macosx", "$recycle.bin", "system volume information", "@eadir"}
@@ -25,6 +29,10 @@ def is_junk(name: str) -> bool:
     return name.startswith((".", "~$")) or name.lower() in _SYSTEM_NAMES
 
 
+def is_broken_link(path: Path) -> bool:
+    return os.path.lexists(path) and not os.path.exists(path)  # noqa: PTH110 (Path.exists raises on a name too long)
+
+
 def shown(name: str) -> str:
     """A name as it is stored: the same on every system, and valid Unicode even if the file's name is not."""
     return unicodedata.normalize("NFC", name.encode(errors="surrogateescape").decode(errors="backslashreplace"))
@@ -32,6 +40,12 @@ def shown(name: str) -> str:
 
 def folded(name: str) -> str:
     return shown(name).casefold()
+
+
+def notice_about(names: Sequence[str], remark: str) -> list[str]:
+    """One notice for all of these files, or none if there are none."""
+    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+    return [f"{', '.join(names[:3])}{more}: {remark}"] if names else []
 
 
 def refuse_too_many(count: int, limit: int, source: object) -> None:
@@ -56,6 +70,9 @@ class Finder:
         found, stem = self.find(folder), folded(stem)
         names = self._listing(found) if found else {}
         return next((found / names[stem + suffix] for suffix in suffixes if found and stem + suffix in names), None)
+
+    def children(self, folder: Path) -> list[Path]:
+        return [folder / name for name in self._listing(folder).values()]
 
     def _listing(self, folder: Path) -> dict[str, str]:
         if folder not in self._listings:

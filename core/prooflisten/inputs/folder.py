@@ -11,8 +11,19 @@ from natsort import natsorted, ns
 
 from prooflisten.errors import UsageError
 from prooflisten.inputs.entry import Entry, Submission
-from prooflisten.inputs.files import AUDIO_SUFFIXES, folded, is_audio, is_junk, refuse_too_many, shown
+from prooflisten.inputs.files import (
+    AUDIO_SUFFIXES,
+    Finder,
+    folded,
+    is_audio,
+    is_junk,
+    notice_about,
+    refuse_too_many,
+    shown,
+)
+from prooflisten.inputs.versions import passed_over, passed_over_remark
 from prooflisten.text.readers import MANUSCRIPT_SUFFIXES, UNSUPPORTED_SUFFIXES
+from prooflisten.text.readers.subtitles import SUBTITLE_SUFFIXES
 
 # A text in a format that cannot be read is still paired, so that its chapter says why it went unproofed.
 TEXT_SUFFIXES = MANUSCRIPT_SUFFIXES + UNSUPPORTED_SUFFIXES
@@ -27,19 +38,21 @@ def read_folder(folder: Path, max_files: int, *, wants_text: bool) -> Submission
     files = _walk(folder, max_files)
     if not any(map(is_audio, files)):
         raise UsageError(f"{folder}: holds no audio files; give a folder of WAV, FLAC, MP3, M4B or the like")
-    texts = [path for path in files if path.suffix.lower() in TEXT_SUFFIXES] if wants_text else []
-    entries, spare = _pair(folder, [path for path in files if is_audio(path)], texts)
-    notices = [
+    versions = passed_over(files)
+    audio = [path for path in files if is_audio(path) and path not in versions]
+    entries, spare = _pair(folder, audio, _with_suffix(files, TEXT_SUFFIXES) if wants_text else [])
+    notices = notice_about([_name(folder, path) for path in versions], passed_over_remark(versions))
+    notices += [
         f"{_name(folder, path)} was not read; if it is a manifest, give it in place of the folder"
         for path in files
-        if path.suffix.lower() == ".csv" and path.parent == folder and not _NOT_A_BOOK.fullmatch(folded(path.stem))
+        if path.suffix.lower() == ".csv" and path.parent == folder and _may_be_a_book(path)
     ]
-    books = [path for path in spare if not _NOT_A_BOOK.fullmatch(folded(path.stem))]
+    books = list(filter(_may_be_a_book, spare))
     if any(entry.manuscript for entry in entries):
         unrecorded = _unrecorded(folder, entries, spare)
-        notices += _some(
-            "no manuscript beside it, so its text is not proofed", [e.name for e in entries if not e.manuscript]
-        )
+        subtitled = {(path.parent, _key(path)) for path in _with_suffix(files, SUBTITLE_SUFFIXES)}  # told of later
+        bare = [e.name for e in entries if not e.manuscript and (e.audio.parent, _key(e.audio)) not in subtitled]
+        notices += notice_about(bare, "no manuscript beside it, so its text is not proofed")
         used = {entry.manuscript for entry in unrecorded}
         entries += unrecorded
         books = [path for path in books if path not in used]
@@ -48,11 +61,25 @@ def read_folder(folder: Path, max_files: int, *, wants_text: bool) -> Submission
         entries = [replace(entry, manuscript=book, whole_book=True) for entry in entries]
         notices.append(f"{_name(folder, book)} is taken as the manuscript of the whole book")
         books = []
-    notices += _some(
-        "passed over, as no audio has its name; give a whole book with --manuscript", [_name(folder, p) for p in books]
-    )
+    unused = [_name(folder, path) for path in books]
+    notices += notice_about(unused, "passed over, as no audio has its name; give a whole book with --manuscript")
     in_order = natsorted(entries, key=lambda entry: entry.name, alg=ns.PATH | ns.IGNORECASE)
     return Submission(name=shown(folder.name), entries=tuple(in_order), notices=tuple(notices))
+
+
+def holds_a_book(folder: Path, finder: Finder) -> bool:
+    """Whether a manuscript that no audio is named after lies right in this folder."""
+    files = [path for path in finder.children(folder) if not is_junk(path.name)]
+    recorded = {_key(path) for path in files if is_audio(path)}
+    return any(_key(text) not in recorded and _may_be_a_book(text) for text in _with_suffix(files, TEXT_SUFFIXES))
+
+
+def _may_be_a_book(path: Path) -> bool:
+    return not _NOT_A_BOOK.fullmatch(folded(path.stem))
+
+
+def _with_suffix(files: Sequence[Path], suffixes: tuple[str, ...]) -> list[Path]:
+    return sorted((f for f in files if f.suffix.lower() in suffixes), key=lambda f: suffixes.index(f.suffix.lower()))
 
 
 def _walk(folder: Path, max_files: int) -> list[Path]:
@@ -67,8 +94,9 @@ def _walk(folder: Path, max_files: int) -> list[Path]:
             with os.scandir(current) as children:
                 for child in children:
                     if not is_junk(child.name):
-                        (waiting if child.is_dir() else files).append(child.path)
-                        audio_count += not child.is_dir() and child.name.lower().endswith(AUDIO_SUFFIXES)
+                        is_folder = os.path.isdir(child)  # noqa: PTH112 (is_dir raises on a loop of links)
+                        (waiting if is_folder else files).append(child.path)
+                        audio_count += not is_folder and child.name.lower().endswith(AUDIO_SUFFIXES)
                         refuse_too_many(audio_count, max_files, folder)
         except OSError as error:
             raise UsageError(f"{current}: cannot be listed ({error.strerror}); check its permissions") from error
@@ -78,7 +106,7 @@ def _walk(folder: Path, max_files: int) -> list[Path]:
 def _pair(folder: Path, audio: Sequence[Path], texts: Sequence[Path]) -> tuple[list[Entry], list[Path]]:
     """By name: in the same folder, or else anywhere (audio/07.mp3, text/07.txt) if that leaves no doubt."""
     by_stem: dict[str, dict[Path, Path]] = defaultdict(dict)
-    for text in sorted(texts, key=_preference):
+    for text in texts:
         by_stem[_key(text)].setdefault(text.parent, text)
     audio_folders = {path.parent for path in audio}
     homes = Counter(stem for stem, _ in {(_key(path), path.parent) for path in audio})
@@ -121,8 +149,3 @@ def _preference(text: Path) -> int:
 
 def _name(folder: Path, path: Path) -> str:
     return shown("/".join(path.parts[len(folder.parts) :]))
-
-
-def _some(remark: str, names: Sequence[str]) -> list[str]:
-    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-    return [f"{', '.join(names[:3])}{more}: {remark}"] if names else []

@@ -13,9 +13,11 @@ from prooflisten.inputs.table import Row, find_header, read_rows
 from prooflisten.settings.options import Options
 from prooflisten.text.readers import MANUSCRIPT_SUFFIXES
 from prooflisten.text.readers.limit import MB
+from prooflisten.text.readers.subtitles import SUBTITLE_SUFFIXES
 from prooflisten.text.user_file import read_user_file
 
 MANIFEST_SUFFIXES = (".csv", ".tsv")
+_TEXT_FILES = MANUSCRIPT_SUFFIXES + SUBTITLE_SUFFIXES
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _LONGEST_NAME = 255  # bytes
 _FULL_PATH = re.compile(r"[A-Za-z]:/|/")
@@ -61,7 +63,7 @@ def _entries(rows: list[Row], path: Path, *, is_lj: bool) -> tuple[tuple[Entry, 
             raise UsageError(f"{where}: names no audio file; fill in its audio cell, or remove the row")
         if row.manuscript and row.text:
             raise UsageError(f"{where}: has both a manuscript and a text; keep one")
-        if row.text.lower().endswith(MANUSCRIPT_SUFFIXES) and "\n" not in row.text and len(row.text.split()) < 4:
+        if row.text.lower().endswith(_TEXT_FILES) and "\n" not in row.text and len(row.text.split()) < 4:
             raise UsageError(f"{where}: its text is a file's name; head that column manuscript")
         audio = _locate(row.audio, folder if "/" in row.audio else audio_folder, finder, where)
         if not is_audio(audio) and not os.path.lexists(audio):

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from prooflisten.findings import Json
 from prooflisten.store.columns import Base, utc_now
+from prooflisten.store.file_path import FilePath
 from prooflisten.text.manuscript import Manuscript, Mark
 
 
@@ -113,7 +114,7 @@ class Take(Base):
     parcel: Mapped[int]  # short clips share a parcel, and with it their steps
     character: Mapped[str | None]
 
-    audio_path: Mapped[str]  # where the submitter had it
+    audio_path: Mapped[str] = mapped_column(FilePath)  # where the submitter had it
     audio_key: Mapped[str | None]  # SHA-256 of the file; null if it could not be read
     audio_stamp: Mapped[str | None]  # size and modification time, to notice that the file has changed
     audio_in_store: Mapped[bool] = mapped_column(default=False)
