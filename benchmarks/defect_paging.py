@@ -14,7 +14,8 @@ from sqlalchemy import text
 from prooflisten.store.database import Database
 from prooflisten.store.migrate import open_database
 from prooflisten.store.queries import Page, Scope, find_defects
-from prooflisten.store.results import mark_superseded
+from prooflisten.store.standings import mark_superseded
+from prooflisten.store.tables import DefectRow
 from tests.support.servers import Postgres
 
 PROJECTS, TAKES_A_CHAPTER, DEFECTS_A_TAKE = 10, 2, 100
@@ -33,12 +34,14 @@ FILL = (
     """INSERT INTO takes (chapter_id, batch_id, is_latest, parcel, audio_path, audio_in_store, whole_book, reasons)
        SELECT c.id, b.id, b.id % :takes = 0, c.id, '', false, false, '[]'
        FROM batches b JOIN chapters c USING (project_id) ORDER BY b.id, c.id""",
+    """INSERT INTO standings (chapter_id, aspect, take_id) SELECT chapter_id, aspect, id
+       FROM takes, unnest(ARRAY['file', 'meters', 'delivery', 'sound', 'text']) aspect WHERE is_latest""",
     """INSERT INTO defects (project_id, batch_id, chapter_id, take_id, step, ordinal, stage, severity, kind, message,
-                            start_s, end_s, context, created_at)
+                            start_s, end_s, context, created_at, aspect)
        SELECT b.project_id, b.id, t.chapter_id, t.id, 'proof', n, 'quality',
               CASE WHEN n % 4 = 0 THEN 'ERROR' ELSE 'WARNING' END,
               (ARRAY['substitution', 'omission', 'click'])[n % 3 + 1], 'Read "horse" for "house"', n, n + 0.5,
-              '{"sentence": "The old house stood on the hill."}', now()
+              '{"sentence": "The old house stood on the hill."}', now(), 'text'
        FROM takes t JOIN batches b ON b.id = t.batch_id, generate_series(1, :defects) n ORDER BY t.id, n""",
 )
 
@@ -55,7 +58,7 @@ def filled(url: str, total: int) -> Database:
             session.execute(text(statement), sizes | {"chapters": chapters_a_project(total)})
         session.execute(text("ANALYZE"))
         for project_id in range(1, PROJECTS + 1):
-            mark_superseded(session, project_id)
+            mark_superseded(session, DefectRow.project_id == project_id)
     with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         connection.execute(text("VACUUM ANALYZE"))  # as autovacuum would have by now
     return database

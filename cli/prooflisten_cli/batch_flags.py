@@ -45,6 +45,9 @@ class BatchFlags:
         float | None, Option(help="0 lists only certain text defects, 1 every suspicion.  [default: 0.5]")
     ] = None
     block_seconds: Annotated[float | None, Option(help="Length of a block.  [default: 30]")] = None
+    afresh: Annotated[
+        bool, Option("--afresh", help="Let only this check count, and no earlier one of the project. Decisions stay.")
+    ] = False
     out: Annotated[Path | None, Option(metavar="DIR", help="Where the reports go.  [default: the home]")] = None
     fail_on: Annotated[
         Severity | None, Option(case_sensitive=False, help="Exit 1 if an open defect is this severe or worse.")
@@ -69,6 +72,7 @@ class BatchFlags:
             references=references,
             lexicon=self.lexicon,
             priority=priority,
+            afresh=self.afresh,
         )
 
     def report_folder(self, settings: "Settings") -> Path:

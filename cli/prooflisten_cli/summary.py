@@ -6,6 +6,7 @@ from pathlib import Path
 
 from prooflisten.findings import Json, Severity, Status
 from prooflisten.reports.files import write_reports
+from prooflisten.store.gate import project_verdict
 from prooflisten.store.tables import Decision
 from prooflisten_cli.exits import Exit
 from prooflisten_cli.terminal import Styled, clock_time, counted, plain, print_table, say
@@ -42,6 +43,8 @@ def conclude(worker: Worker, batch_id: int, folder: Path, fail_on: Severity | No
         f"{counted(severities['WARNING'], 'warning')}."
     )
     print(plain(f"Reports: {', '.join(map(str, reports.files))}"))
+    if report["passed"] and not _project_passes(worker, report["project_id"]):
+        say("note: the book as a whole does not pass yet; `prooflisten gate` says why")
     if not report["fully_checked"]:
         say("error: not everything could be checked; report.json says why")
         return Exit.UNCHECKED
@@ -66,6 +69,11 @@ def print_defects(defects: Sequence[Json]) -> None:
 
 def result_cell(passed: bool) -> Styled:
     return Styled("pass", "green") if passed else Styled("FAIL", "red")
+
+
+def _project_passes(worker: Worker, project_id: int) -> bool:
+    with worker.database.read() as session:
+        return project_verdict(session, project_id).passed
 
 
 def _print_worst(defects: Sequence[Json], batch_id: int) -> None:

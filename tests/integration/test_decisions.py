@@ -7,10 +7,10 @@ from prooflisten.findings import Severity
 from prooflisten.reports.book import book_document
 from prooflisten.reports.selection import select_takes
 from prooflisten.store import decisions
+from prooflisten.store.gate import project_verdict
 from prooflisten.store.projects import lexicon_of
 from prooflisten.store.queries import Scope
 from prooflisten.store.tables import Decision, DefectRow
-from prooflisten.store.verdicts import project_verdict
 from tests.support.review import File, Shelf, click, misread, too_quiet, write_scale
 
 SKIP = misread("Nobody had lit the lamp.", "", 9, severity=Severity.ERROR)
@@ -113,5 +113,5 @@ def test_a_fault_is_not_called_fixed_when_its_check_did_not_run(shelf, tmp_path)
     shelf.add(File("01.wav", [SKIP]))
     shelf.add(File("01.wav", audio=write_scale(tmp_path / "a.wav", 3)), mode="delivery")
     assert book(shelf)["chapters"][0]["since_batch"] is None
-    shelf.add(File("01.wav", text=None, metrics={"wer_score": None}))
+    shelf.add(File("01.wav", audio=tmp_path / "a.wav", text=None, metrics={"wer_score": None}))
     assert (book(shelf)["chapters"][0]["since_batch"], book(shelf)["chapters"][0]["fixed"]) == (1, [])

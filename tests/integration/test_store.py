@@ -6,7 +6,7 @@ from sqlalchemy import text
 
 from prooflisten import Store, UsageError
 from prooflisten.store.columns import Base
-from prooflisten.store.verdicts import project_verdict
+from prooflisten.store.gate import project_verdict
 from tests.support.batches import check_batch, connect, store_batch, write_tone
 from tests.support.cli import ROOT
 

@@ -15,7 +15,8 @@ from prooflisten.store.media import MediaStore, stamp
 from prooflisten.store.migrate import open_database
 from prooflisten.store.projects import ensure_project
 from prooflisten.store.queries import Scope, find_defects
-from prooflisten.store.results import mark_superseded, save_findings
+from prooflisten.store.results import save_findings
+from prooflisten.store.standings import restate_batch
 from prooflisten.store.tables import Batch, Chapter, ManuscriptRow, Take, TranscriptLine
 from prooflisten.store.verdicts import store_verdicts
 
@@ -96,8 +97,8 @@ class Shelf:
             session.flush()
             for file in files:
                 self._add_take(session, batch, file)
-            mark_superseded(session, batch.project_id)
             store_verdicts(session, Take.batch_id == batch.id)
+            restate_batch(session, batch)
             return batch.id
 
     def defects(self, **scope):
@@ -117,11 +118,12 @@ class Shelf:
             "audio_key": key_of_file(audio),
             "audio_stamp": stamp(audio),
             "manuscript_key": file.text and key_of(file.text),
+            "text_key": file.text and key_of(file.text),
             "duration_s": soundfile.info(audio).duration,
             "prepared": {"waveform": base64.b64encode(bytes(range(100, 200))).decode()},
         }
         chapter = chapter or Chapter(project_id=batch.project_id, file=file.name, position=0, source=batch.source)
-        take = Take(chapter=chapter, batch_id=batch.id, parcel=1, **columns | file.take)
+        take = Take(chapter=chapter, batch_id=batch.id, file=file.name, parcel=1, **columns | file.take)
         session.add(take)
         session.flush()
         measured = [Measurement(metric=m, value=v) for m, v in (METRICS | file.metrics).items() if v is not None]

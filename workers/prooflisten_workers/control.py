@@ -6,8 +6,10 @@ from prooflisten.errors import UsageError
 from prooflisten.findings import Kind, Severity
 from prooflisten.store.database import now
 from prooflisten.store.leases import NO_LEASE, UNDER_WAY, advance, lock_batch
+from prooflisten.store.projects import lock_project
 from prooflisten.store.queries import find_batch
 from prooflisten.store.results import FAILURE
+from prooflisten.store.standings import restate_batch
 from prooflisten.store.tables import (
     WHOLE_BATCH,
     BatchState,
@@ -45,6 +47,7 @@ def retry_batch(worker: Worker, batch_id: int) -> int:
         batch = lock_batch(session, find_batch(session, batch_id).id)
         if not batch.is_over:
             raise UsageError(f"batch {batch_id} is still {batch.state}: wait for it, or cancel it first")
+        lock_project(session, batch.project_id)
         its_steps, its_takes = Step.batch_id == batch_id, Take.batch_id == batch_id
         crashes = (DefectRow.batch_id == batch_id) & (DefectRow.kind == Kind.PIPELINE) & DefectRow.step.is_not(None)
         crashed = select(DefectRow.take_id).where(
@@ -75,5 +78,6 @@ def retry_batch(worker: Worker, batch_id: int) -> int:
             take.duration_s = None
         batch.state, batch.finished_at = BatchState.QUEUED, None
         add_steps(session, batch, takes)
+        restate_batch(session, batch)
         advance(session, batch_id, WHOLE_BATCH)
         return len(takes) or session.scalar(select(func.count()).where(its_takes)) or 0

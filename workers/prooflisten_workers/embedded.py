@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from prooflisten.hashing import key_of
 from prooflisten.store.leases import lock_batch
@@ -29,7 +29,8 @@ def start_or_resume(worker: Worker, gathered: Gathered) -> Iterator[Batch]:
         with worker.database.write() as session:
             unfinished = select(Batch).where(Batch.runner == Runner.EMBEDDED, Batch.state.in_(UNFINISHED))
             superseded = select(Take.id).where(Take.batch_id == Batch.id, ~Take.is_latest).exists()
-            batch = session.scalar(unfinished.where(Batch.fingerprint == fingerprint, ~superseded))
+            same = unfinished.where(Batch.fingerprint == fingerprint, ~superseded)
+            batch = session.scalar(same.options(joinedload(Batch.project)))
             if batch:
                 _note_new_stamps(session, batch, gathered)
             else:

@@ -56,6 +56,7 @@ def submit(
     references: Mapping[str | None, AnyPath] | None = None,
     lexicon: AnyPath | None = None,
     priority: int = 0,
+    afresh: bool = False,
     **settings: Any,
 ) -> SubmittedBatch:
     """Queue a batch, as `prooflisten submit` does.
@@ -72,6 +73,7 @@ def submit(
         references={character: Path(clip) for character, clip in (references or {}).items()},
         lexicon=None if lexicon is None else Path(lexicon),
         priority=priority,
+        afresh=afresh,
     )
     return submit_request(Worker.connect(load_settings(**settings)), request)
 
@@ -83,7 +85,8 @@ def submit_request(worker: Worker, request: Request) -> SubmittedBatch:
         gathered = gather(request, worker.settings, worker.media, copy_audio=True)
         with worker.database.write() as session:
             batch = create_batch(session, gathered, Runner.CLUSTER)
-        return SubmittedBatch(worker.database, batch.id, gathered.project, [*gathered.notices, *_why_it_waits(broker)])
+        notices = [*gathered.notices, *batch.notices, *_why_it_waits(broker)]
+        return SubmittedBatch(worker.database, batch.id, batch.project.name, notices)
 
 
 def _why_it_waits(broker: Broker) -> list[str]:

@@ -24,7 +24,10 @@ def check(flags: BatchFlags) -> None:
     for notice in gathered.notices:
         say(f"note: {notice}")
     with start_or_resume(worker, gathered) as batch:
-        say(f"{'Checking' if batch.state == BatchState.QUEUED else 'Resuming'} {gathered.project} (batch {batch.id})")
+        for notice in batch.notices:
+            say(f"note: {notice}")
+        verb = "Checking" if batch.state == BatchState.QUEUED else "Resuming"
+        say(f"{verb} {batch.project.name} (batch {batch.id})")
         with progress_bar(worker.database, batch.id):
             run_batch(worker, batch.id)
     raise typer.Exit(conclude(worker, batch.id, folder, flags.fail_on))

@@ -12,11 +12,11 @@ def gate(
     project: Annotated[str | None, typer.Option(metavar="NAME", help="Needed if there are several.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Exit 0 only if the latest take of every chapter of the project passes."""
+    """Exit 0 only if every chapter of the project passes, as its audio and text now are."""
     from prooflisten.reports.files import to_json
     from prooflisten.settings import Mode
+    from prooflisten.store.gate import project_verdict
     from prooflisten.store.queries import find_project
-    from prooflisten.store.verdicts import project_verdict
     from prooflisten_cli.store_access import reading
     from prooflisten_cli.summary import result_cell
 
@@ -41,5 +41,5 @@ def gate(
         total = counted(len(verdict.chapters), "chapter")
         print(plain(f"{'PASS' if verdict.passed else 'FAIL'}: {passed} of {total} of {found.name} passed."))
         if partly := sum(not Mode(chapter.mode).uses_models for chapter in verdict.chapters):
-            print(f"{counted(partly, 'chapter')} last ran in generate or delivery mode, which do not listen.")
+            print(f"{counted(partly, 'chapter')} ran only in generate or delivery mode, which do not listen.")
     raise typer.Exit(Exit.RAN if verdict.passed else Exit.FAILED)

@@ -25,7 +25,7 @@ def defects(
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
-    """List the defects of each chapter's latest take."""
+    """List the defects that stand for each chapter's current audio and text."""
     from prooflisten.reports.documents import defects_document
     from prooflisten.store.queries import DEFECT_COLUMNS, Scope, find_defects
     from prooflisten_cli.store_access import reading
@@ -50,7 +50,7 @@ def measurements(
     as_json: AsJson = False,
     as_csv: AsCsv = False,
 ) -> None:
-    """List the measurements of each chapter's latest take."""
+    """List the measurements that stand for each chapter's current audio and text."""
     from prooflisten.store.queries import MEASUREMENT_COLUMNS, Scope, find_measurements
     from prooflisten_cli.store_access import reading
 

@@ -7,14 +7,14 @@ from typing import Any, Self
 from prooflisten.errors import UsageError
 from prooflisten.findings import Defect, Json, Kind, Severity
 from prooflisten.settings import load_settings
+from prooflisten.store.gate import project_verdict
 from prooflisten.store.migrate import open_database
 from prooflisten.store.projects import ensure_project, ensure_project_id, log_defect
 from prooflisten.store.queries import LARGEST_ID, Scope, find_defects, find_measurements, find_project
-from prooflisten.store.verdicts import project_verdict
 
 
 class Store:
-    """A project is given by its id or its name; a chapter by its id or its file. Queries see the latest takes."""
+    """A project is given by its id or its name; a chapter by its id or its file. Queries see each chapter's state."""
 
     def __init__(self, url: str | None = None) -> None:
         """With no URL, the database that the commands use. Its tables are created if it has none."""

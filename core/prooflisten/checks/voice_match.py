@@ -1,6 +1,6 @@
 """Comparing the voice prints of one character's chapters."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from prooflisten.models.voice_encoder import unit
 
 SHORTEST_SPEECH_S = 5.0
 MOST_VOTERS = 500
+AMPLE_SPEECH_S = 60.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +20,7 @@ class Pool:
 
     members: tuple[int, ...]
     vector: Samples
+    speech_s: float
 
 
 def pooled(prints: dict[int, Json]) -> list[Pool]:
@@ -38,6 +40,7 @@ def pooled(prints: dict[int, Json]) -> list[Pool]:
         Pool(
             members=tuple(group),
             vector=unit(np.sum([np.float32(prints[key]["vector"]) * prints[key]["speech_s"] for key in group], axis=0)),
+            speech_s=sum(prints[key]["speech_s"] for key in group),
         )
         for group in sorted(groups + short)
     ]
@@ -47,9 +50,17 @@ def cosine(first: Samples, second: Samples) -> float:
     return round(float(np.clip(unit(first) @ unit(second), -1, 1)), 4)
 
 
-def reference_pool(pools: Sequence[Pool], limit: float) -> Pool:
-    """The first, unless it is itself the odd one out: then the first that speaks for the largest group."""
-    voters = pools[:: 1 + len(pools) // MOST_VOTERS]
+def reference_pool(pools: Sequence[Pool], limit: float, settled: Container[int] = ()) -> Pool:
+    """The first, unless it is itself the odd one out: then the first that speaks for the largest group.
+
+    A file that is short for its book, such as the credits, has no say. Where some chapters are `settled`, the
+    reference is one of them: they are not judged again, so a newcomer that outvoted them would leave no defect.
+    """
+    lengths = np.array([pool.speech_s for pool in pools])
+    usual_s = np.quantile(lengths, 0.5, weights=lengths, method="inverted_cdf")
+    voters = [pool for pool in pools if pool.speech_s >= min(AMPLE_SPEECH_S, usual_s / 2)]
+    voters = [pool for pool in voters if pool.members[0] in settled] or voters
+    voters = voters[:: 1 + len(voters) // MOST_VOTERS]
     vectors = np.array([pool.vector for pool in voters])
     support = (vectors @ vectors.T >= limit).sum(axis=1)
     # A little less support than the best is chance, not another voice.

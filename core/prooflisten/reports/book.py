@@ -1,6 +1,7 @@
 """What the review page knows of a whole book: its chapters, their figures and limits, and its defects."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from types import SimpleNamespace
 
 from sqlalchemy import func, select
@@ -15,10 +16,11 @@ from prooflisten.reports.selection import Selection
 from prooflisten.settings import Mode, Settings
 from prooflisten.stages.consistency import similarity_limit
 from prooflisten.store.decisions import names_in
+from prooflisten.store.gate import project_verdict
 from prooflisten.store.projects import lexicon_of
-from prooflisten.store.queries import Scope, find_batch, find_defects, find_project
-from prooflisten.store.tables import Batch, Chapter, DefectRow, MeasurementRow, Step, StepState, Take
-from prooflisten.store.verdicts import batch_reasons, project_verdict
+from prooflisten.store.queries import IS_CURRENT_MEASUREMENT, Scope, find_batch, find_defects, find_project
+from prooflisten.store.tables import Batch, Chapter, DefectRow, MeasurementRow, Standing, Step, StepState, Take
+from prooflisten.store.verdicts import batch_reasons
 
 LEAD_IN_S, LEAD_OUT_S = 2.0, 1.5
 SAMPLE_S = 8.0  # how much of its start stands for a whole file
@@ -36,7 +38,7 @@ def book_document(session: Session, selection: Selection) -> Json:
         by_chapter[defect["chapter_id"]].append(defect)
     metrics, failed = _metrics(session, selection)
     changes = changes_of(session, selection, by_chapter, metrics)
-    batches = [session.get_one(Batch, batch_id) for batch_id in sorted({take.batch_id for take in selection.takes})]
+    batches = _batches(session, selection)
     verdicts = verdicts_document(session, selection)
     return {
         "project": selection.project.name,
@@ -84,11 +86,22 @@ def verdicts_document(session: Session, selection: Selection) -> Json:
     return {"passed": not reasons and not any(why.values()), "reasons": reasons, "chapters": chapters}
 
 
+def _batches(session: Session, selection: Selection) -> Sequence[Batch]:
+    """Those whose results are shown, or are awaited."""
+    if selection.batch:
+        return [selection.batch]
+    standing = select(Take.batch_id).join(Standing).join(Chapter, Chapter.id == Standing.chapter_id)
+    wanted = Batch.id.in_(standing.where(Chapter.project_id == selection.project.id))
+    return session.scalars(select(Batch).where(wanted).order_by(Batch.id)).all()
+
+
 def _metrics(session: Session, selection: Selection) -> tuple[dict[int, Json], dict[int, list[str]]]:
     values: dict[int, Json] = defaultdict(dict)
     failed = defaultdict(list)
     measured = select(Take.chapter_id, MeasurementRow.metric, MeasurementRow.value, MeasurementRow.status)
-    rows = session.execute(measured.select_from(MeasurementRow).join(Take).join(Chapter).where(selection.holds))
+    standing = IS_CURRENT_MEASUREMENT & (Chapter.project_id == selection.project.id)
+    wanted = selection.holds if selection.batch else standing
+    rows = session.execute(measured.select_from(MeasurementRow).join(Take).join(Chapter).where(wanted))
     for chapter_id, metric, value, status in rows:
         if value is not None:
             values[chapter_id][metric] = round(value, 4)
@@ -114,7 +127,7 @@ def _chapter(take: Take, metrics: Json, failed: list[str], changes: Changes | No
         "id": take.chapter_id,
         "take_id": take.id,
         "batch_id": take.batch_id,
-        "file": take.chapter.file,
+        "file": take.file,
         "character": take.character,
         "matched": take.matched,
         "duration_s": take.duration_s,

@@ -8,18 +8,20 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from prooflisten.findings import TEXT_KINDS, Json, Kind
+from prooflisten.reports.heard_again import Retake
 from prooflisten.reports.selection import Selection
 from prooflisten.store.queries import Scope, find_defects
 from prooflisten.store.tables import Batch, Chapter, Decision, Take
 
 SLACK_S = 2.0  # edits move what follows them by up to the change in length, and this much more
 NEARBY_CHARACTERS = 2
+GROWTH_CHARACTERS = 20  # a fault that has grown by much more, as where a take is cut short, is a new one
 
 
 @dataclass(frozen=True, kw_only=True)
 class Changes:
     since_batch: int
-    fixed: list[Json]  # the earlier take's defects, but not those that were dismissed there
+    fixed: list[Json]  # the earlier take's defects whose place was heard again and is right, unless dismissed
     remaining: set[int]  # ids of this take's defects; its others are new
 
 
@@ -41,8 +43,8 @@ def changes_of(
                 same_text=old.manuscript_key == take.manuscript_key,
                 shift_s=abs((old.duration_s or 0) - (take.duration_s or 0)),
             )
-            measured = metrics.get(take.chapter_id, {})
-            fixed = [each for each in gone if each["decision"] != Decision.DISMISSED and _was_sought(each, measured)]
+            retake = Retake(session, old, take, defects.get(take.chapter_id, ()), metrics.get(take.chapter_id, {}))
+            fixed = [each for each in gone if each["decision"] != Decision.DISMISSED and retake.has_fixed(each)]
             changes[take.chapter_id] = Changes(since_batch=old.batch_id, fixed=fixed, remaining=remaining)
     return changes
 
@@ -83,22 +85,13 @@ def _is_same_place(before: Json, after: Json, same_text: bool, shift_s: float) -
         return bool(abs(before["start_s"] - after["start_s"]) <= shift_s + SLACK_S)
     if same_text:
         gap = max(old["text_start"], new["text_start"]) - min(old["text_end"], new["text_end"])
-        return bool(gap < NEARBY_CHARACTERS)
+        old_length, new_length = (place["text_end"] - place["text_start"] for place in (old, new))
+        return bool(gap < NEARBY_CHARACTERS and new_length <= 2 * old_length + GROWTH_CHARACTERS)
     return (before["expected"], old.get("sentence")) == (after["expected"], new.get("sentence"))
 
 
-def _was_sought(defect: Json, measured: Json) -> bool:
-    """A fault is not fixed just because its check did not run this time."""
-    if defect["kind"] in TEXT_KINDS:
-        return measured.get("wer_score") is not None
-    if defect["start_s"] is not None:
-        return measured.get("artifact_score") is not None
-    metric = defect["context"].get("metric")
-    return not isinstance(metric, str) or measured.get(metric) is not None
-
-
 def _earlier_takes(session: Session, selection: Selection) -> dict[int, Take]:
-    """Each chapter's last finished take that had other audio or text, and was held to the same rules."""
+    """Each chapter's last finished take that had other audio, or failing that other text, and was held to its rules."""
     batches = session.execute(select(Batch.id, Batch.options).where(Batch.project_id == selection.project.id))
     rules = {batch_id: (options["mode"], options["profile"]) for batch_id, options in batches}
     current = {take.chapter_id: take for take in selection.takes if take.passed is not None and not take.failure}
@@ -107,11 +100,11 @@ def _earlier_takes(session: Session, selection: Selection) -> dict[int, Take]:
         .join(Chapter)
         .where(Chapter.project_id == selection.project.id, ~Take.is_latest, Take.passed.is_not(None))
     )
-    return {
-        old.chapter_id: old
-        for old in session.scalars(superseded.order_by(Take.id).execution_options(yield_per=1000))
-        if (take := current.get(old.chapter_id))
-        and old.id < take.id
-        and rules[old.batch_id] == rules[take.batch_id]
-        and (old.audio_key, old.span_s, old.manuscript_key) != (take.audio_key, take.span_s, take.manuscript_key)
-    }
+    other_audio, other_text = {}, {}
+    for old in session.scalars(superseded.order_by(Take.id).execution_options(yield_per=1000)):
+        if (take := current.get(old.chapter_id)) and old.id < take.id and rules[old.batch_id] == rules[take.batch_id]:
+            if (old.audio_key, old.span_s) != (take.audio_key, take.span_s):
+                other_audio[old.chapter_id] = old
+            elif old.manuscript_key != take.manuscript_key:
+                other_text[old.chapter_id] = old
+    return other_text | other_audio

@@ -53,7 +53,7 @@ def _chapter(take: Take, measured: dict[str, Json]) -> Json:
     rows = {metric: measured.get(metric, unfinished) for metric in METRICS}
     return {
         "chapter_id": take.chapter_id,
-        "file": take.chapter.file,
+        "file": take.file,
         "character": take.character,
         "duration_s": take.duration_s,
         "passed": bool(take.passed),

@@ -13,9 +13,9 @@ from prooflisten.store.tables import Batch, Chapter, Project, Take
 @dataclass(frozen=True, kw_only=True)
 class Selection:
     project: Project
-    batch: Batch | None  # None for the latest take of each chapter
+    batch: Batch | None  # None for the state of each chapter
     scope: Scope
-    takes: list[Take]  # in the book's order
+    takes: list[Take]  # in the book's order; of each chapter, the one with its fullest results
     holds: ColumnElement[bool]  # true of those takes, in a query that joins their chapters
 
 
@@ -25,7 +25,7 @@ def select_takes(session: Session, scope: Scope) -> Selection:
     if batch and batch.project_id != project.id:
         raise UsageError(f"batch {batch.id} belongs to {batch.project.name!r}: leave out the project")
     scope = Scope(project=project.id, batch=scope.batch, chapter=scope.chapter)
-    holds = Take.batch_id == batch.id if batch else Take.is_latest.expression
+    holds = Take.batch_id == batch.id if batch else Take.id == Chapter.shown_take_id
     for condition in within(session, scope, Chapter.project_id, Take.chapter_id):
         holds &= condition
     takes = session.scalars(select(Take).join(Chapter).where(holds).order_by(Chapter.position, Chapter.id))

@@ -32,6 +32,7 @@ class ChapterFacts:
     character: str | None
     voice: Json | None  # from judge_sound
     prepared: Prepared | None  # None if the file could not be read
+    is_settled: bool = False  # an earlier batch found it to be like the rest of the book
 
 
 def judge_consistency(
@@ -51,13 +52,16 @@ def judge_consistency(
         return findings
     cast: dict[str | None, dict[int, Json]] = defaultdict(dict)
     for index, chapter in enumerate(chapters):
-        if chapter.voice:
+        if chapter.voice and chapter.voice["model"] == voice_model:
             cast[_key(chapter.character)][index] = chapter.voice
     clips = {_key(character): voice for character, voice in references.items()}
     compared: dict[int, Findings] = {}
     for character, prints in cast.items():
         clip = clips.get(character, clips.get(None) if len(cast) == 1 else None)
         compared |= _judge_character(chapters, pooled(prints), clip, settings, voice_model)
+    if any(chapter.voice and chapter.voice["model"] != voice_model for chapter in chapters):
+        why = "the rest of the book was measured with another voice encoder: check the whole book"
+        compared = dict.fromkeys(compared, Findings((Measurement.failed(METRIC, why),)))
     too_short = Findings((Measurement.not_applicable(METRIC, f"under {SHORTEST_SPEECH_S:g} s of speech"),))
     return [found + compared.get(index, too_short) for index, found in enumerate(findings)]
 
@@ -112,7 +116,7 @@ def _judge_character(
     if clip:
         reference, against = np.array(clip["vector"], np.float32), "the reference clip"
     else:
-        chosen = reference_pool(pools, limit)
+        chosen = reference_pool(pools, limit, {at for at, chapter in enumerate(chapters) if chapter.is_settled})
         reference, against = chosen.vector, chapters[chosen.members[0]].name
 
     findings: dict[int, Findings] = {}
@@ -143,7 +147,8 @@ def _judge_channels(chapters: Sequence[ChapterFacts], profile: Profile) -> list[
         return {1: "mono", 2: "stereo"}.get(channels, f"{channels}-channel")
 
     counts = [chapter.prepared.channels if chapter.prepared else None for chapter in chapters]
-    tally = Counter(count for count in counts if count and count <= 2)
+    settled = [count for count, chapter in zip(counts, chapters, strict=True) if chapter.is_settled]
+    tally = Counter(count for count in settled or counts if count and count <= 2)
     usual = tally.most_common(1)[0][0] if tally else 1
     findings = []
     for count in counts:

@@ -1,10 +1,9 @@
 """A reviewer's decisions on defects."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from prooflisten.checks.verdict import can_be_dismissed
@@ -14,8 +13,9 @@ from prooflisten.store.database import now
 from prooflisten.store.leases import lock_batch
 from prooflisten.store.projects import add_to_lexicon, lexicon_of, lock_project
 from prooflisten.store.queries import IS_CURRENT
-from prooflisten.store.same_fault import nearest_twin, on_same_audio, subject_of
-from prooflisten.store.tables import Batch, Decision, DefectRow, LexiconWord, Take
+from prooflisten.store.same_fault import twins_of
+from prooflisten.store.standings import restate
+from prooflisten.store.tables import Batch, Decision, DefectRow, LexiconWord
 from prooflisten.store.verdicts import refresh_verdict
 
 LONGEST_NAME_WORDS = 3
@@ -29,8 +29,9 @@ def decide(session: Session, defect: DefectRow, decision: Decision | None, note:
     if decision == Decision.DISMISSED and not can_be_dismissed(defect):
         raise UsageError("a missed delivery rule cannot be dismissed, since the shop would reject it: fix the file")
     _take_turns(session, defect.project_id)
-    undone = _listed_by(defect) if decision != Decision.DISMISSED else set()
-    _record(session, [(defect, note)], decision)
+    is_still_right = bool(defect.name_is_right) and decision == Decision.DISMISSED
+    undone = set() if is_still_right else _listed_by(defect)
+    _record(session, [(defect, note)], decision, name_is_right=is_still_right)
     for word in lexicon_of(session, defect.project_id):
         if word.casefold() in undone and not _dismissed_by(session, defect.project_id, word):
             forget_word(session, defect.project_id, word)
@@ -59,9 +60,10 @@ def confirm_name(session: Session, defect: DefectRow) -> tuple[list[str], list[i
     )
     # The name heard as something else may be a true misreading, so that stays open.
     alike = [defect, *(other for other in session.scalars(undecided) if _wording(other) == _wording(defect))]
-    _record(session, [(each, each.note or NAME_IS_RIGHT) for each in alike], Decision.DISMISSED)
+    _record(session, [(each, each.note or NAME_IS_RIGHT) for each in alike], Decision.DISMISSED, name_is_right=True)
     entries = _entries(names, defect)
     add_to_lexicon(session, defect.project_id, entries)
+    restate(session, defect.project_id)
     return entries, [each.id for each in alike]
 
 
@@ -73,17 +75,18 @@ def forget_word(session: Session, project_id: int, word: str) -> list[int]:
         return []
     reopened = _dismissed_by(session, project_id, word)
     _record(session, [(each, None if each.note == NAME_IS_RIGHT else each.note) for each in reopened], None)
+    restate(session, project_id)
     return [each.id for each in reopened]
 
 
 def _dismissed_by(session: Session, project_id: int, word: str) -> list[DefectRow]:
-    dismissed = select(DefectRow).filter_by(project_id=project_id, kind=Kind.SUBSTITUTION, decision=Decision.DISMISSED)
+    dismissed = select(DefectRow).filter_by(project_id=project_id, name_is_right=True)
     return [defect for defect in session.scalars(dismissed) if word.casefold() in _listed_by(defect)]
 
 
 def _listed_by(defect: DefectRow) -> set[str]:
     """The entries, in lower case, that this defect's dismissal put on the word list."""
-    names = names_in(defect.kind, defect.expected) if defect.decision == Decision.DISMISSED else []
+    names = names_in(defect.kind, defect.expected) if defect.name_is_right else []
     return {entry.casefold() for entry in _entries(names, defect)} if names else set()
 
 
@@ -102,29 +105,21 @@ def _wording(defect: DefectRow) -> list[list[str]]:
     return [re.findall(r"\w+", (text or "").casefold()) for text in (defect.expected, defect.heard)]
 
 
-def _record(session: Session, notes: Sequence[tuple[DefectRow, str | None]], decision: Decision | None) -> None:
+def _record(
+    session: Session,
+    notes: Sequence[tuple[DefectRow, str | None]],
+    decision: Decision | None,
+    *,
+    name_is_right: bool = False,
+) -> None:
     """The same fault in the same audio is decided in every batch that found it, whichever of them is on screen."""
-    moment = now(session)
-    twins = [(twin, note) for defect, note in notes for twin in _twins(session, defect)]
+    review = {"decision": decision, "name_is_right": name_is_right, "decided_at": now(session)}
+    twins = [(twin, note) for defect, note in notes for twin in twins_of(session, defect)]
     for twin, note in twins:
-        twin.decision, twin.note, twin.decided_at = decision, (note or "").strip() or None, moment
-    session.flush()
+        values = review | {"note": (note or "").strip() or None}
+        session.execute(update(DefectRow).where(DefectRow.id == twin.id).values(values))
     for take_id in {twin.take_id for twin, _ in twins if twin.take_id}:
         refresh_verdict(session, take_id)
-
-
-def _twins(session: Session, defect: DefectRow) -> list[DefectRow]:
-    if defect.step is None:  # a caller logged it, so no other batch has it
-        return [defect]
-    take = session.get_one(Take, defect.take_id) if defect.take_id else None
-    others = on_same_audio(defect.project_id, take).where(
-        DefectRow.kind == defect.kind, DefectRow.batch_id != defect.batch_id
-    )
-    by_batch = defaultdict(list)
-    for other in session.scalars(others.execution_options(populate_existing=True)):
-        if subject_of(other) == subject_of(defect):
-            by_batch[other.batch_id].append(other)
-    return [defect, *filter(None, (nearest_twin(defect, alike) for alike in by_batch.values()))]
 
 
 def _take_turns(session: Session, project_id: int) -> None:

@@ -10,7 +10,7 @@ from prooflisten.store.database import Database
 if TYPE_CHECKING:
     from alembic.config import Config
 
-HEAD = "0002"  # known without Alembic, which is slow to import
+HEAD = "0003"  # known without Alembic, which is slow to import
 VERSION_TABLE = "prooflisten_version"  # not Alembic's default, which another application may use
 POSTGRES_LOCK_ID = 0x70726F6F
 
@@ -48,7 +48,11 @@ def upgrade(database: Database) -> None:
     """Safe to run from several processes at once."""
     from alembic import command
 
-    if (revision(database) or "") > HEAD:
+    from prooflisten.store.standings import restate
+    from prooflisten.store.tables import Project
+
+    found = revision(database) or ""
+    if found > HEAD:
         raise StorageError(f"database {database.name} was written by a newer prooflisten: upgrade this one")
     config = alembic_config()
     with database.write() as session:
@@ -56,3 +60,6 @@ def upgrade(database: Database) -> None:
             session.execute(select(func.pg_advisory_xact_lock(POSTGRES_LOCK_ID)))
         config.attributes["connection"] = session.connection()
         command.upgrade(config, "head")
+        if found < HEAD:
+            for project_id in session.scalars(select(Project.id)).all():
+                restate(session, project_id)

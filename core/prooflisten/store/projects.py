@@ -51,13 +51,11 @@ def add_to_lexicon(session: Session, project_id: int, words: Iterable[str]) -> N
 
 
 def log_defect(session: Session, project: Project, defect: Defect, chapter_id: int | None) -> int:
-    """Logged against a chapter, a defect belongs to its latest take."""
+    """Logged against a chapter, a defect belongs to the take that the review page shows."""
     row = DefectRow(**vars(defect), project_id=project.id, chapter_id=chapter_id)
     if chapter_id is not None:
-        latest = (
-            select(Take).join(Chapter).where(Chapter.id == chapter_id, Chapter.project_id == project.id, Take.is_latest)
-        )
-        if not (take := session.scalar(latest)):
+        shown = select(Take).join(Chapter).where(Take.id == Chapter.shown_take_id)
+        if not (take := session.scalar(shown.where(Chapter.id == chapter_id, Chapter.project_id == project.id))):
             raise UsageError(f"project {project.name!r} has no chapter {chapter_id}: report.json lists their ids")
         row.take_id, row.batch_id = take.id, take.batch_id
     session.add(row)

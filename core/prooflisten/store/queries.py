@@ -1,25 +1,34 @@
-"""Finding projects, batches, defects and measurements. Unless a batch is named, only the latest takes count."""
+"""Finding projects, batches, defects and measurements. Unless a batch is named, only standing results count."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, exists, or_, select
+from sqlalchemy import ColumnElement, Select, case, exists, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from prooflisten.errors import UsageError
 from prooflisten.findings import METRICS, Json, Kind, Severity
-from prooflisten.store.tables import Batch, Chapter, Decision, DefectRow, MeasurementRow, Project, Take
+from prooflisten.store.aspects import ASPECT_OF_METRIC
+from prooflisten.store.tables import Batch, Chapter, Decision, DefectRow, MeasurementRow, Project, Standing, Take
 
 LARGEST_ID = 2**31 - 1
 
-_take = aliased(Take)
+_take, _standing = aliased(Take), aliased(Standing)
+_ITS_ASPECT = or_(DefectRow.aspect.is_(None), _standing.aspect == DefectRow.aspect)
+_BY_BATCH = _standing.take_id == _take.id
 IS_OPEN = DefectRow.decision.is_distinct_from(Decision.DISMISSED)
 IS_CURRENT = or_(
-    exists().where(_take.id == DefectRow.take_id, _take.is_latest),
-    # A defect of a whole batch stands until all of that batch's chapters have newer takes.
+    exists().where(_standing.take_id == DefectRow.take_id, _ITS_ASPECT),
+    DefectRow.batch_id.is_(None),  # logged against the project
+    # A defect of a whole batch stands while that batch's results do for any chapter.
     DefectRow.take_id.is_(None)
-    & (DefectRow.batch_id.is_(None) | exists().where(_take.batch_id == DefectRow.batch_id, _take.is_latest)),
+    & exists().where(_BY_BATCH, _take.batch_id == DefectRow.batch_id, _ITS_ASPECT)
+    & ~exists().where(_BY_BATCH, _take.batch_id == DefectRow.replaced_by, _ITS_ASPECT),
+)
+IS_CURRENT_MEASUREMENT = exists().where(
+    _standing.take_id == MeasurementRow.take_id,
+    _standing.aspect == case(ASPECT_OF_METRIC, value=MeasurementRow.metric),
 )
 
 DEFECT_COLUMNS = (
@@ -29,7 +38,7 @@ DEFECT_COLUMNS = (
     DefectRow.kind,
     DefectRow.message,
     DefectRow.chapter_id,
-    Chapter.file,
+    select(_take.file).where(_take.id == DefectRow.take_id).scalar_subquery().label("file"),
     DefectRow.start_s,
     DefectRow.end_s,
     DefectRow.expected,
@@ -44,7 +53,7 @@ DEFECT_COLUMNS = (
 MEASUREMENT_COLUMNS = (
     MeasurementRow.id,
     Take.chapter_id,
-    Chapter.file,
+    Take.file,
     MeasurementRow.metric,
     MeasurementRow.value,
     MeasurementRow.status,
@@ -134,7 +143,9 @@ def find_measurements(
     session: Session, scope: Scope, *, metrics: Sequence[str] = (), page: Page | None = None
 ) -> Iterator[Json]:
     query = select(*MEASUREMENT_COLUMNS).select_from(MeasurementRow).join(Take).join(Chapter)
-    query = query.where(Take.is_latest if scope.batch is None else Take.batch_id == find_batch(session, scope.batch).id)
+    query = query.where(
+        IS_CURRENT_MEASUREMENT if scope.batch is None else Take.batch_id == find_batch(session, scope.batch).id
+    )
     query = query.where(*within(session, scope, Chapter.project_id, Take.chapter_id))
     if wanted := {metric.lower() for metric in metrics}:
         if unknown := wanted - set(METRICS):
@@ -151,7 +162,9 @@ def within(session: Session, scope: Scope, project_id: Any, chapter_id: Any) -> 
         chapters = chapters.where(Chapter.project_id == project.id)
         yield project_id == project.id
     if scope.chapter is not None:
+        once_named = Chapter.id.in_(select(Take.chapter_id).where(Take.file == str(scope.chapter)))
         by_file = session.scalars(chapters.where(Chapter.file == str(scope.chapter))).all()
+        by_file = by_file or session.scalars(chapters.where(once_named)).all()
         found = by_file or session.scalars(chapters.where(Chapter.id == _as_id(scope.chapter))).all()
         if not found:
             raise UsageError(f"there is no chapter {scope.chapter!r}: give its id or its file as the report has it")

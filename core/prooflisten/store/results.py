@@ -1,16 +1,17 @@
 """Writing results. A step replaces what it wrote before, so running it again doubles nothing."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from sqlalchemy import ColumnElement, delete, insert, select, update
+from sqlalchemy import ColumnElement, delete, insert, tuple_, update
 from sqlalchemy.orm import Session
 
 from prooflisten.audio.block import Block
 from prooflisten.findings import Defect, Findings, Json
-from prooflisten.store.same_fault import fingerprint_of, nearest_twin, on_same_audio, subject_of
+from prooflisten.store.aspects import aspect_of
+from prooflisten.store.columns import Base
+from prooflisten.store.same_fault import Review, fingerprint_of
 from prooflisten.store.tables import Batch, BlockRow, DefectRow, MeasurementRow, Take, TranscriptLine
 
 if TYPE_CHECKING:
@@ -18,45 +19,44 @@ if TYPE_CHECKING:
 
 SUBMISSION = "submit"  # in place of a step's kind: found before any step ran
 FAILURE = "failure"  # likewise: the pipeline gave up
-REVIEW_COLUMNS = ("decision", "note", "decided_at")
+TAKES_A_STATEMENT = 200
 
 
 def save_findings(session: Session, take: Take, step: str, findings: Findings) -> None:
-    metrics = [measurement.metric for measurement in findings.measurements]
-    outdated = (MeasurementRow.step == step) | MeasurementRow.metric.in_(metrics)
-    session.execute(delete(MeasurementRow).where(MeasurementRow.take_id == take.id, outdated))
-    if findings.measurements:
-        rows = [
-            {**vars(m), "settings": dict(m.settings), "take_id": take.id, "step": step} for m in findings.measurements
+    save_all_findings(session, step, [(take, findings)])
+
+
+def save_all_findings(session: Session, step: str, found: Sequence[tuple[Take, Findings]]) -> None:
+    """For takes of one batch, in a few statements however many they are."""
+    for first in range(0, len(found), TAKES_A_STATEMENT):
+        some = found[first : first + TAKES_A_STATEMENT]
+        takes = [take for take, _ in some]
+        take_ids = [take.id for take in takes]
+        review = Review(session, takes[0].chapter.project_id, takes)
+        measurements = [
+            {**vars(m), "settings": dict(m.settings), "take_id": take.id, "step": step}
+            for take, findings in some
+            for m in findings.measurements
         ]
-        session.execute(insert(MeasurementRow).execution_options(render_nulls=True), rows)
-    place = {"project_id": take.chapter.project_id, "batch_id": take.batch_id, "chapter_id": take.chapter_id}
-    _replace_defects(
-        session,
-        findings.defects,
-        place | {"take_id": take.id, "step": step},
-        take=take,
-        written_before=(DefectRow.take_id == take.id) & (DefectRow.step == step),
-    )
+        renewed = tuple_(MeasurementRow.take_id, MeasurementRow.metric).in_(
+            [(row["take_id"], row["metric"]) for row in measurements]
+        )
+        outdated = MeasurementRow.take_id.in_(take_ids) & ((MeasurementRow.step == step) | renewed)
+        _replace(session, MeasurementRow, outdated, measurements)
+        defects = [
+            row | {"project_id": take.chapter.project_id, "batch_id": take.batch_id}
+            for take, findings in some
+            for row in _defect_rows(findings.defects, step, take, review)
+        ]
+        _replace(session, DefectRow, DefectRow.take_id.in_(take_ids) & (DefectRow.step == step), defects)
 
 
 def save_batch_defects(session: Session, batch: Batch, step: str, defects: Sequence[Defect]) -> None:
     """Defects that belong to no file, such as a chapter that has no audio."""
-    _replace_defects(
-        session,
-        defects,
-        {"project_id": batch.project_id, "batch_id": batch.id, "step": step},
-        take=None,
-        written_before=(DefectRow.batch_id == batch.id) & DefectRow.take_id.is_(None) & (DefectRow.step == step),
-    )
-
-
-def mark_superseded(session: Session, project_id: int) -> None:
-    """After new takes have come. A row that someone holds is left for next time, so that this waits for nobody."""
-    outdated = select(DefectRow.id).join(Take).where(DefectRow.project_id == project_id, ~Take.is_latest)
-    free = outdated.where(DefectRow.superseded.is_(None)).with_for_update(of=DefectRow, skip_locked=True)
-    marking = update(DefectRow).where(DefectRow.id.in_(free.correlate(None))).values(superseded=True)
-    session.execute(marking, execution_options={"synchronize_session": False})
+    place = {"project_id": batch.project_id, "batch_id": batch.id}
+    rows = [row | place for row in _defect_rows(defects, step, None, Review(session, batch.project_id, None))]
+    outdated = (DefectRow.batch_id == batch.id) & DefectRow.take_id.is_(None) & (DefectRow.step == step)
+    _replace(session, DefectRow, outdated, rows)
 
 
 def fail_take(session: Session, take: Take, defect: Defect) -> None:
@@ -113,26 +113,23 @@ def save_hearing(
     )
 
 
-def _replace_defects(
-    session: Session,
-    defects: Sequence[Defect],
-    place: Json,
-    *,
-    take: Take | None,
-    written_before: ColumnElement[bool],
-) -> None:
-    decided = defaultdict(list)
-    if defects:
-        reviewed = on_same_audio(place["project_id"], take).where(DefectRow.decided_at.is_not(None))
-        for row in session.scalars(reviewed.order_by(DefectRow.decided_at.desc())):
-            decided[subject_of(row)].append(row)
-    rows = []
+def _defect_rows(defects: Sequence[Defect], step: str, take: Take | None, review: Review) -> Iterator[Json]:
     for ordinal, defect in enumerate(defects):
-        twin = nearest_twin(defect, decided[subject_of(defect)])
-        fingerprint = fingerprint_of(defect, place.get("chapter_id"), take and (take.audio_key, take.span_s))
-        review = {name: twin and getattr(twin, name) for name in REVIEW_COLUMNS}
-        found = {**vars(defect), "context": dict(defect.context), "ordinal": ordinal, "fingerprint": fingerprint}
-        rows.append(found | place | review)
-    session.execute(delete(DefectRow).where(written_before))
+        yield {
+            **vars(defect),
+            "context": dict(defect.context),
+            "chapter_id": take and take.chapter_id,
+            "take_id": take and take.id,
+            "step": step,
+            "ordinal": ordinal,
+            "aspect": None if step == FAILURE else aspect_of(defect, step),
+            "fingerprint": fingerprint_of(defect, take),
+            **review.of(defect, take),
+        }
+
+
+def _replace(session: Session, table: type[Base], outdated: ColumnElement[bool], rows: Sequence[Json]) -> None:
+    # Keeping the session's objects in step would look at every one of them, for every statement.
+    session.execute(delete(table).where(outdated), execution_options={"synchronize_session": False})
     if rows:
-        session.execute(insert(DefectRow).execution_options(render_nulls=True), rows)
+        session.execute(insert(table).execution_options(render_nulls=True), rows)

@@ -45,7 +45,9 @@ def describe(paths: Sequence[Path], project: str | None, settings: Settings) -> 
     profile = load_profile(settings.profile or "none", settings.profiles)
     return Gathered(
         project=files[0].stem if project is None else project,
-        project_was_named=False,  # earlier captures are not held to the same voice
+        project_was_named=project is not None,
+        is_capture=True,
+        folder=str(files[0]),
         source="\n".join(map(str, files)),
         priority=0,
         # Each track is its own character: the room is not expected to sound like the call.

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select
+from sqlalchemy import select, update
 from sqlalchemy.orm import undefer
 
-from prooflisten.findings import Defect, Findings, Json, pipeline_defect
+from prooflisten.findings import Defect, Findings, Json, Kind, pipeline_defect
 from prooflisten.stages.consistency import ChapterFacts, judge_consistency, voice_print
 from prooflisten.stages.prepare import Prepared
-from prooflisten.store.results import save_batch_defects, save_findings
+from prooflisten.store.results import save_all_findings, save_batch_defects
 from prooflisten.store.tables import Batch, Chapter, DefectRow, StepKind, Take
 from prooflisten_workers.steps.score import voice_model_of_batch
-from prooflisten_workers.steps.whole_book import judge_whole_book
+from prooflisten_workers.steps.whole_book import is_rest_of_book, judge_whole_book
 from prooflisten_workers.steps.worker import Job
 
 
@@ -21,15 +21,21 @@ def run_consistency(job: Job) -> None:
         any_audio = session.scalar(select(Take.id).where(Take.batch_id == job.batch.id, Take.duration_s > 0).limit(1))
     # A batch whose every file was refused must not wait for a model to load.
     voice_model = voice_model_of_batch(job) if job.settings.mode.uses_models and any_audio else None
-    takes = _takes_to_compare(job, voice_model)
+    takes, odd_ones = _takes_to_compare(job)
     own = [take for take in takes if take.batch_id == job.batch.id]
     findings: dict[int, Findings] = defaultdict(Findings)
 
     readable = [take for take in takes if take.prepared]
     facts = [
-        ChapterFacts(name=t.chapter.file, character=t.character, voice=t.voice, prepared=Prepared.from_json(t.prepared))
-        for t in readable
-        if t.prepared
+        ChapterFacts(
+            name=take.file,
+            character=take.character,
+            voice=take.voice,
+            prepared=Prepared.from_json(take.prepared),
+            is_settled=take.batch_id != job.batch.id and take.passed is not None and take.id not in odd_ones,
+        )
+        for take in readable
+        if take.prepared
     ]
     references = _reference_voices(job, voice_model) if voice_model else {}
     judged = judge_consistency(facts, references, job.settings, job.profile, voice_model)
@@ -48,27 +54,21 @@ def run_consistency(job: Job) -> None:
         batch = session.get_one(Batch, job.batch.id)
         if batch.voice_notice and not batch.voice_model:
             batch_defects.append(pipeline_defect(f"Could not compare voices: {batch.voice_notice}"))
-        for take in own:
-            save_findings(session, take, StepKind.CONSISTENCY, findings[take.id])
+        save_all_findings(session, StepKind.CONSISTENCY, [(take, findings[take.id]) for take in own])
         save_batch_defects(session, batch, StepKind.CONSISTENCY, batch_defects)
-        # Only now, so that a reviewer's decisions on them have passed to the new ones.
-        session.execute(delete(DefectRow).where(DefectRow.id.in_(replaced)))
+        session.execute(update(DefectRow).where(DefectRow.id.in_(replaced)).values(replaced_by=batch.id))
 
 
-def _takes_to_compare(job: Job, voice_model: str | None) -> Sequence[Take]:
-    """This batch's takes; for a chapter that came on its own, also the rest of its book, in the book's order."""
+def _takes_to_compare(job: Job) -> tuple[Sequence[Take], set[int | None]]:
+    """This batch's takes and the rest of the book, in its order; and those that were found to differ from it."""
     wanted = Take.batch_id == job.batch.id
     if job.batch.compare_with_project:
-        own_chapters = select(Take.chapter_id).where(wanted).correlate(None)
-        alike = select(Batch.id).where(Batch.project_id == job.batch.project_id, Batch.id < job.batch.id)
-        if voice_model:
-            alike = alike.where(Batch.voice_model == voice_model)
-        wanted |= (
-            Take.is_latest & Take.passed.is_not(None) & Take.batch_id.in_(alike) & Take.chapter_id.not_in(own_chapters)
-        )
+        wanted |= is_rest_of_book(job.batch)
     in_order = select(Take).join(Chapter).where(wanted).order_by(Chapter.position, Take.id)
+    differs = (DefectRow.step == StepKind.CONSISTENCY) & DefectRow.kind.in_([Kind.CONSISTENCY, Kind.DELIVERY])
     with job.worker.database.read() as session:
-        return session.scalars(in_order.options(undefer(Take.prepared), undefer(Take.voice))).all()
+        odd_ones = session.scalars(select(DefectRow.take_id).filter_by(project_id=job.batch.project_id).where(differs))
+        return session.scalars(in_order.options(undefer(Take.prepared), undefer(Take.voice))).all(), set(odd_ones)
 
 
 def _reference_voices(job: Job, voice_model: str) -> dict[str | None, Json]:

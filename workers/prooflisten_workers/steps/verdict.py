@@ -1,4 +1,4 @@
-"""Verdict: accounts for every metric, and applies the pass rule."""
+"""Verdict: accounts for every metric, applies the pass rule, and lets the batch's results stand."""
 
 from collections import defaultdict
 
@@ -6,7 +6,8 @@ from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from prooflisten.checks.verdict import absent_measurements
-from prooflisten.settings import Mode
+from prooflisten.store.projects import lock_project
+from prooflisten.store.standings import restate_batch
 from prooflisten.store.tables import Batch, MeasurementRow, StepKind, Take
 from prooflisten.store.verdicts import store_verdicts
 from prooflisten_workers.steps.worker import Job
@@ -15,8 +16,10 @@ from prooflisten_workers.steps.worker import Job
 def run_verdict(job: Job) -> None:
     job.worker.media.remove_blocks(job.batch.token)
     with job.lease.finish() as session:
+        lock_project(session, job.batch.project_id)
         _account_for_metrics(session, job.batch)
         store_verdicts(session, Take.batch_id == job.batch.id)
+        restate_batch(session, job.batch)
 
 
 def _account_for_metrics(session: Session, batch: Batch) -> None:
@@ -27,7 +30,7 @@ def _account_for_metrics(session: Session, batch: Batch) -> None:
     rows = [
         {**vars(measurement), "take_id": take_id, "step": StepKind.VERDICT}
         for take_id, failure in session.execute(select(Take.id, Take.failure).where(in_batch))
-        for measurement in absent_measurements(present[take_id], Mode(batch.options["mode"]), failure)
+        for measurement in absent_measurements(present[take_id], batch.mode, failure)
     ]
     if rows:
         session.execute(insert(MeasurementRow), rows)

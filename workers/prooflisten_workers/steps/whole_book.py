@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, func, select
 
 from prooflisten.findings import Defect, Findings, Kind
 from prooflisten.stages.book import BookChapter, Part, judge_book
-from prooflisten.store.queries import IS_CURRENT
-from prooflisten.store.tables import Chapter, DefectRow, ManuscriptRow, Take
+from prooflisten.store.tables import Batch, Chapter, DefectRow, ManuscriptRow, Take
 from prooflisten_workers.steps.worker import Job
 
 
@@ -19,32 +18,38 @@ class BookFindings:
     replaced: list[int]  # earlier batches' defects, for which `missing` now stands
 
 
+def is_rest_of_book(batch: Batch) -> ColumnElement[bool]:
+    """True of the fullest take of each chapter that the batch lacks, in a query that joins their chapters."""
+    own_chapters = select(Take.chapter_id).where(Take.batch_id == batch.id).correlate(None)
+    is_shown = (Chapter.project_id == batch.project_id) & (Take.id == Chapter.shown_take_id)
+    return is_shown & Chapter.id.not_in(own_chapters)
+
+
 def judge_whole_book(job: Job, key: str, own: Sequence[Take]) -> BookFindings:
-    project_id = job.batch.project_id
-    earlier_takes = (
-        select(Take)
-        .join(Chapter)
-        .where(Chapter.project_id == project_id, Take.batch_id < job.batch.id, Take.is_latest)
-        .where(Take.manuscript_key == key, Take.whole_book)
+    rest_of_book = select(Take).join(Chapter).where(is_rest_of_book(job.batch))
+    last_afresh = select(func.coalesce(func.max(Batch.id), 0)).filter_by(project_id=job.batch.project_id, afresh=True)
+    earlier = select(Batch.id).where(
+        Batch.project_id == job.batch.project_id,
+        Batch.id < job.batch.id,
+        Batch.id >= last_afresh.correlate(None).scalar_subquery(),
     )
-    earlier_missing = select(DefectRow.id, DefectRow.context, IS_CURRENT).where(
-        DefectRow.project_id == project_id,
-        DefectRow.batch_id < job.batch.id,
-        DefectRow.take_id.is_(None),
-        DefectRow.kind == Kind.MISSING,
+    came_together = select(Take.batch_id).where(Take.batch_id.in_(earlier), Take.manuscript_key == key, Take.whole_book)
+    earlier_missing = select(DefectRow.id, DefectRow.context).where(
+        DefectRow.batch_id.in_(earlier), DefectRow.take_id.is_(None), DefectRow.kind == Kind.MISSING
     )
     with job.worker.database.read() as session:
         manuscript = session.get_one(ManuscriptRow, key).to_manuscript()
-        # An earlier file of the same text is an older take under another name, not a double.
-        others = [take for take in session.scalars(earlier_takes) if not any(_same_text(take, new) for new in own)]
-        reported = [row for row in session.execute(earlier_missing) if row.context.get("manuscript_key") == key]
+        rest = session.scalars(rest_of_book).all()
+        was_whole = session.scalar(came_together.group_by(Take.batch_id).having(func.count() > 1).limit(1))
+        reported = [row.id for row in session.execute(earlier_missing) if row.context.get("manuscript_key") == key]
+    same_book = [take for take in rest if take.manuscript_key == key and take.whole_book]
+    # An earlier file of the same text is an older take under another name, not a double.
+    others = [take for take in same_book if not any(_same_text(take, new) for new in own)]
     takes = sorted([*others, *own], key=lambda take: (take.chapter.position, take.id)) if others else own
-    chapters = [
-        BookChapter(t.chapter.file, t.duration_s or 0.0, Part.from_json(t.part) if t.part else None) for t in takes
-    ]
+    chapters = [BookChapter(t.file, t.duration_s or 0.0, Part.from_json(t.part) if t.part else None) for t in takes]
     verdict = judge_book(chapters, manuscript)
     # Chapters that are checked one by one, as they are recorded, make no claim to be the whole book.
-    claims_book = len(own) > 1 or bool(reported and others)
+    claims_book = len(own) > 1 or bool(was_whole and (same_book or not rest))
     return BookFindings(
         by_take={
             take.id: found
@@ -52,7 +57,7 @@ def judge_whole_book(job: Job, key: str, own: Sequence[Take]) -> BookFindings:
             if take.batch_id == job.batch.id
         },
         missing=[replace(d, context={**d.context, "manuscript_key": key}) for d in verdict.book if claims_book],
-        replaced=[defect_id for defect_id, _, is_current in reported if is_current and claims_book],
+        replaced=reported if claims_book else [],
     )
 
 

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from sqlalchemy import select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session, aliased
 
-from prooflisten.findings import Findings, Json, Measurement
-from prooflisten.store.columns import storable
+from prooflisten.findings import Findings, Measurement
 from prooflisten.store.database import now, upsert
-from prooflisten.store.projects import add_to_lexicon, ensure_project, lexicon_of
-from prooflisten.store.results import SUBMISSION, fail_take, mark_superseded, save_findings
+from prooflisten.store.projects import add_to_lexicon, lexicon_of
+from prooflisten.store.results import FAILURE, SUBMISSION, save_all_findings
+from prooflisten.store.standings import restate, restate_batch
 from prooflisten.store.tables import (
     WHOLE_BATCH,
     Batch,
@@ -22,7 +22,9 @@ from prooflisten.store.tables import (
     StepState,
     Take,
 )
+from prooflisten_workers.submission.chapters import chapters_of, note_new_places, supersede
 from prooflisten_workers.submission.gather import Gathered, Item
+from prooflisten_workers.submission.projects import place
 
 # Short clips share their steps. A small book gains nothing by it.
 CLIP_BYTES = 1_500_000
@@ -32,39 +34,40 @@ FEWEST_CLIPS_TO_GROUP = 9
 
 
 def create_batch(session: Session, gathered: Gathered, runner: Runner, fingerprint: str | None = None) -> Batch:
-    project = ensure_project(session, gathered.project)
+    placement = place(session, gathered)
+    project = placement.project
     add_to_lexicon(session, project.id, gathered.lexicon)
-    chapters = _chapters(session, project.id, gathered)
     batch = Batch(
         project=project,
         runner=runner,
         priority=gathered.priority,
         source=gathered.source,
+        folder=gathered.folder,
+        afresh=gathered.afresh,
         fingerprint=fingerprint or gathered.fingerprint,
         options=gathered.options,
         lexicon=lexicon_of(session, project.id),
         reference_clips=gathered.reference_clips,
-        compare_with_project=gathered.project_was_named or any(c.source != storable(gathered.source) for c in chapters),
-        voice_model=_voice_model_so_far(session, project.id, gathered.options),
+        compare_with_project=not gathered.is_capture,  # earlier captures are not held to the same voice
         created_at=now(session),
     )
     session.add(batch)
     session.flush()
-    _store_manuscripts(session, gathered.items)
-    _supersede(session, project.id, chapters, gathered)
+    chapters = chapters_of(session, batch, gathered, placement.moved_from)
+    removed = supersede(session, batch, chapters, gathered)
+    batch.notices = [notice for notice in (placement.notice, _about_removed(removed)) if notice]
+    batch.voice_model = _voice_model_of_the_rest(session, batch)
+    _store_manuscripts(session, batch, gathered.items)
     takes = [
         _take(batch, chapter, item, parcel, gathered.audio_in_store)
         for chapter, item, parcel in zip(chapters, gathered.items, _parcels(gathered.items), strict=True)
     ]
     session.add_all(takes)
     session.flush()
-    for take, item in zip(takes, gathered.items, strict=True):
-        if item.audio.problem:
-            fail_take(session, take, item.audio.problem)
-        if problem := item.text.problem:
-            save_findings(
-                session, take, SUBMISSION, Findings((Measurement.failed("wer_score", problem.message),), (problem,))
-            )
+    _store_problems(session, batch, list(zip(takes, gathered.items, strict=True)))
+    note_new_places(session, batch)
+    # Words that are back on the list concern every chapter.
+    restate(session, project.id) if gathered.lexicon else restate_batch(session, batch)
     add_steps(session, batch, takes)
     return batch
 
@@ -88,59 +91,39 @@ def add_steps(session: Session, batch: Batch, takes: Sequence[Take]) -> None:
 
 
 def label_of(takes: Sequence[Take]) -> str:
-    return takes[0].chapter.file + (f" and {len(takes) - 1} more" if len(takes) > 1 else "")
+    return takes[0].file + (f" and {len(takes) - 1} more" if len(takes) > 1 else "")
 
 
-def _chapters(session: Session, project_id: int, gathered: Gathered) -> list[Chapter]:
-    """A chapter that comes again on its own keeps its place in the book."""
-    known = {
-        chapter.file: chapter for chapter in session.scalars(select(Chapter).where(Chapter.project_id == project_id))
-    }
-    source = storable(gathered.source)
-    files = [storable(item.entry.name) for item in gathered.items]
-    is_whole_project = set(known) <= set(files)
-    first_free = (
-        max((c.position for c in known.values() if c.source != source and not is_whole_project), default=-1) + 1
-    )
-    chapters = []
-    for offset, file in enumerate(files):
-        chapter = known.get(file) or Chapter(project_id=project_id, file=file, source=source)
-        if is_whole_project or chapter.source == source:
-            chapter.position, chapter.source = first_free + offset, source
-        chapters.append(chapter)
-    session.add_all(chapters)
-    return chapters
+def _about_removed(files: Sequence[str]) -> str | None:
+    more = f" and {len(files) - 3} more" if len(files) > 3 else ""
+    return f"{', '.join(files[:3])}{more}: no longer listed, and so no longer part of the book" if files else None
 
 
-def _supersede(session: Session, project_id: int, chapters: Sequence[Chapter], gathered: Gathered) -> None:
-    """Older takes stop counting, and so does a chapter that its folder or manifest no longer lists."""
-    replaced = {chapter.id for chapter in chapters}
-    latest = (
-        select(Take.id, Take.chapter_id, Chapter.source)
-        .join(Chapter)
-        .where(Chapter.project_id == project_id, Take.is_latest)
-    )
-    outdated = [
-        {"id": take_id, "is_latest": False}
-        for take_id, chapter_id, source in session.execute(latest)
-        if chapter_id in replaced or (gathered.is_whole_source and source == storable(gathered.source))
-    ]
-    if outdated:
-        session.execute(update(Take), outdated)
-        mark_superseded(session, project_id)
+def _voice_model_of_the_rest(session: Session, batch: Batch) -> str | None:
+    """Chapters that stay must be compared with the new ones, so their encoder is kept. Otherwise it is chosen anew."""
+    latest = aliased(Take)
+    stays = exists().where(latest.chapter_id == Chapter.id, latest.is_latest)
+    rest = select(Batch).join(Take).join(Chapter).where(Take.id == Chapter.shown_take_id, stays)
+    measured = rest.where(Batch.project_id == batch.project_id, Batch.voice_model.is_not(None))
+    last = session.scalar(measured.order_by(Batch.id.desc()).limit(1))
+    return last.voice_model if last and last.options["speaker"] == batch.options["speaker"] else None
 
 
-def _voice_model_so_far(session: Session, project_id: int, options: Json) -> str | None:
-    """A project keeps its voice encoder while the setting stays, so that its takes remain comparable."""
-    earlier = select(Batch).where(Batch.project_id == project_id, Batch.voice_model.is_not(None))
-    last = session.scalar(earlier.order_by(Batch.id.desc()).limit(1))
-    return last.voice_model if last and last.options["speaker"] == options["speaker"] else None
-
-
-def _store_manuscripts(session: Session, items: Sequence[Item]) -> None:
-    manuscripts = {item.text.key: item.text.manuscript for item in items if item.text.key}
-    if rows := [{"key": key, **vars(manuscripts[key])} for key in sorted(manuscripts)]:
+def _store_manuscripts(session: Session, batch: Batch, items: Sequence[Item]) -> None:
+    manuscripts = {item.text.key: item.text.manuscript for item in items if item.text.key and item.text.manuscript}
+    if batch.mode.uses_models and (rows := [{"key": key, **vars(manuscripts[key])} for key in sorted(manuscripts)]):
         session.execute(upsert(session, ManuscriptRow).on_conflict_do_nothing(), rows)
+
+
+def _store_problems(session: Session, batch: Batch, submitted: Sequence[tuple[Take, Item]]) -> None:
+    no_audio = [(take, Findings(defects=(item.audio.problem,))) for take, item in submitted if item.audio.problem]
+    save_all_findings(session, FAILURE, no_audio)
+    no_text = [
+        (take, Findings((Measurement.failed("wer_score", problem.message),), (problem,)))
+        for take, item in submitted
+        if batch.mode.uses_models and (problem := item.text.problem)
+    ]
+    save_all_findings(session, SUBMISSION, no_text)
 
 
 def _parcels(items: Sequence[Item]) -> list[int]:
@@ -159,6 +142,7 @@ def _take(batch: Batch, chapter: Chapter, item: Item, parcel: int, audio_in_stor
     return Take(
         chapter=chapter,
         batch_id=batch.id,
+        file=chapter.file,
         parcel=parcel,
         character=item.entry.character,
         audio_path=str(item.audio.path),
@@ -167,6 +151,8 @@ def _take(batch: Batch, chapter: Chapter, item: Item, parcel: int, audio_in_stor
         audio_in_store=audio_in_store,
         span_start_s=span_start_s,
         span_end_s=span_end_s,
-        manuscript_key=item.text.key,
+        failure=item.audio.problem and item.audio.problem.message,
+        text_key=item.text.key,
+        manuscript_key=item.text.key if item.text.manuscript and batch.mode.uses_models else None,
         whole_book=item.entry.whole_book,
     )

@@ -1,5 +1,6 @@
 """Reads and hashes what was submitted, before any transaction is opened."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 from prooflisten.checks.profiles import load_profile
 from prooflisten.checks.voice_match import SHORTEST_SPEECH_S
 from prooflisten.errors import AudioError, ManuscriptError, UsageError
-from prooflisten.findings import Defect, Json, Kind, ingest_defect
+from prooflisten.findings import Defect, Json, Kind, audio_defect, ingest_defect
 from prooflisten.hashing import key_of, key_of_file
 from prooflisten.inputs.discover import discover
 from prooflisten.inputs.entry import Entry
@@ -19,6 +20,8 @@ from prooflisten.text.lexicon_file import read_lexicon
 from prooflisten.text.manuscript import Manuscript
 from prooflisten.text.readers import read_manuscript
 
+UNREADABLE_TEXT = "unreadable"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
@@ -28,6 +31,7 @@ class Request:
     references: Mapping[str | None, Path] = field(default_factory=dict)  # by character; None stands for all
     lexicon: Path | None = None
     priority: int = 0
+    afresh: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +45,7 @@ class AudioFile:
 
 @dataclass(frozen=True, kw_only=True)
 class Text:
-    key: str | None = None
+    key: str | None = None  # a text that cannot be read has one too: it is not the text that was proofed before
     manuscript: Manuscript | None = None
     problem: Defect | None = None
 
@@ -58,6 +62,9 @@ class Gathered:
     project: str
     project_was_named: bool
     source: str
+    folder: str  # the one that holds all of the source; of a live capture, its file
+    afresh: bool = False
+    is_capture: bool = False
     priority: int
     items: tuple[Item, ...]
     is_whole_source: bool  # nothing that the source lists was left out
@@ -73,7 +80,15 @@ class Gathered:
             (i.entry.name, i.entry.character, i.entry.span_s, str(i.audio.path), i.audio.key, i.text.key)
             for i in self.items
         ]
-        return key_of(self.project, self.source, self.options, self.reference_clips, self.lexicon, chapters)
+        return key_of(
+            self.project,
+            self.source,
+            self.options,
+            self.reference_clips,
+            self.lexicon,
+            chapters,
+            self.afresh,
+        )
 
 
 def gather(request: Request, settings: Settings, media: MediaStore, *, copy_audio: bool) -> Gathered:
@@ -88,23 +103,21 @@ def gather(request: Request, settings: Settings, media: MediaStore, *, copy_audi
     lexicon = read_lexicon(request.lexicon) if request.lexicon else []
     clips = [_reference_clip(who, clip, entries, settings, media) for who, clip in request.references.items()]
 
-    sources = {(entry.manuscript, entry.text) if settings.mode.uses_models else (None, None) for entry in entries}
-    texts = {source: _read_text(*source, settings) for source in sources}
-    if request.manuscript and (problem := texts.get((entries[0].manuscript, None), Text()).problem):
+    # A mode that proofs nothing reads the texts too, to notice that one has changed.
+    texts = {source: _read_text(*source, settings) for source in {(e.manuscript, e.text) for e in entries}}
+    problem = texts[entries[0].manuscript, entries[0].text].problem
+    if request.manuscript and problem and settings.mode.uses_models:
         raise ManuscriptError(problem.message)  # no chapter could be proofed, so say so before hours of work
-    audio = {path: _read_audio(path) for path in dict.fromkeys(entry.audio for entry in entries)}
-    if copy_audio:
-        for file in audio.values():
-            if file.key:
-                media.put_audio(file.key, file.path)
+    audio = {path: _read_audio(path, media if copy_audio else None) for path in dict.fromkeys(e.audio for e in entries)}
+    paths = [path.resolve() for path in request.paths]
     return Gathered(
         project=submission.name if request.project is None else request.project,
         project_was_named=request.project is not None,
-        source="\n".join(str(path.resolve()) for path in request.paths),
+        source="\n".join(map(str, paths)),
+        folder=os.path.commonpath([path if path.is_dir() else path.parent for path in paths]),
+        afresh=request.afresh,
         priority=request.priority,
-        items=tuple(
-            Item(entry=e, audio=audio[e.audio], text=texts.get((e.manuscript, e.text), Text())) for e in entries
-        ),
+        items=tuple(Item(entry=e, audio=audio[e.audio], text=texts[e.manuscript, e.text]) for e in entries),
         is_whole_source=entries == submission.entries,
         options=settings.options() | stored_profile,
         reference_clips=clips,
@@ -114,12 +127,17 @@ def gather(request: Request, settings: Settings, media: MediaStore, *, copy_audi
     )
 
 
-def _read_audio(path: Path) -> AudioFile:
+def _read_audio(path: Path, copy_into: MediaStore | None) -> AudioFile:
     if not path.is_file():
         problem = ingest_defect(Kind.MISSING, f"{path}: no such audio file; check its name and folder")
         return AudioFile(path=path.absolute(), problem=problem)
     try:
-        return AudioFile(path=path.resolve(), stamp=stamp(path), key=key_of_file(path), size=path.stat().st_size)
+        stamped, key = stamp(path), key_of_file(path)
+        if copy_into:
+            copy_into.put_audio(key, path)
+        return AudioFile(path=path.resolve(), stamp=stamped, key=key, size=path.stat().st_size)
+    except AudioError as error:
+        return AudioFile(path=path.absolute(), problem=audio_defect(error))
     except OSError as error:
         problem = ingest_defect(Kind.UNREADABLE, f"{path}: cannot be read ({error.strerror}); check the file")
         return AudioFile(path=path.absolute(), problem=problem)
@@ -131,7 +149,8 @@ def _read_text(path: Path | None, inline: str | None, settings: Settings) -> Tex
             manuscript = read_manuscript(path, settings.max_manuscript_mb)
         except ManuscriptError as error:
             is_absent = not path.is_file() or path.stat().st_size == 0
-            return Text(problem=ingest_defect(Kind.MISSING if is_absent else Kind.UNREADABLE, str(error)))
+            problem = ingest_defect(Kind.MISSING if is_absent else Kind.UNREADABLE, str(error))
+            return Text(key=UNREADABLE_TEXT, problem=problem)
     elif inline is not None:
         manuscript = Manuscript(inline)
     else:

@@ -1,7 +1,7 @@
 """The tables. `docs/database.md` describes them for people who write their own SQL."""
 
 from prooflisten.store.tables.books import Batch, BatchState, Chapter, LexiconWord, ManuscriptRow, Project, Runner, Take
-from prooflisten.store.tables.results import BlockRow, Decision, DefectRow, MeasurementRow, TranscriptLine
+from prooflisten.store.tables.results import BlockRow, Decision, DefectRow, MeasurementRow, Standing, TranscriptLine
 from prooflisten.store.tables.work import WHOLE_BATCH, Host, HostFault, Step, StepKind, StepState
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "MeasurementRow",
     "Project",
     "Runner",
+    "Standing",
     "Step",
     "StepKind",
     "StepState",

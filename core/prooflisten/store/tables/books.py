@@ -9,6 +9,7 @@ from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from prooflisten.findings import Json
+from prooflisten.settings import Mode
 from prooflisten.store.columns import Base, utc_now
 from prooflisten.store.file_path import FilePath
 from prooflisten.text.manuscript import Manuscript, Mark
@@ -32,6 +33,7 @@ class Project(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str] = mapped_column(unique=True)
+    named_by_default: Mapped[bool] = mapped_column(default=False)  # after its folder, so it is known by its content
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
 
 
@@ -51,6 +53,9 @@ class Batch(Base):
     state: Mapped[str] = mapped_column(default=BatchState.QUEUED, index=True)
     priority: Mapped[int] = mapped_column(default=0)  # higher goes first
     source: Mapped[str]  # the submitted paths
+    folder: Mapped[str | None] = mapped_column(index=True)  # the one that holds them all; of a capture, its file
+    afresh: Mapped[bool] = mapped_column(default=False)  # earlier batches stop counting
+    notices: Mapped[list[Any]] = mapped_column(default=list)  # what it did to the project that may surprise
     fingerprint: Mapped[str]  # of inputs and options: an interrupted run finds its batch by it
     token: Mapped[str] = mapped_column(default=lambda: uuid4().hex)  # names its folder in the media store
     options: Mapped[Json]
@@ -63,6 +68,10 @@ class Batch(Base):
     finished_at: Mapped[datetime | None]
 
     project: Mapped[Project] = relationship()
+
+    @property
+    def mode(self) -> Mode:
+        return Mode(self.options["mode"])
 
     @property
     def is_over(self) -> bool:
@@ -87,9 +96,11 @@ class Chapter(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
-    file: Mapped[str]  # its path within the folder or manifest
+    file: Mapped[str]  # its latest take's
     position: Mapped[int]
     source: Mapped[str]  # the folder or manifest that lists it
+    shown_take_id: Mapped[int | None]  # the take with its fullest results; null once it has left the book
+    removed_by: Mapped[int | None]  # the batch that no longer listed it
 
 
 class Take(Base):
@@ -110,17 +121,19 @@ class Take(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     chapter_id: Mapped[int] = mapped_column(ForeignKey("chapters.id"), index=True)
     batch_id: Mapped[int] = mapped_column(ForeignKey("batches.id"))
+    file: Mapped[str]  # its path within the folder or manifest
     is_latest: Mapped[bool] = mapped_column(default=True)
     parcel: Mapped[int]  # short clips share a parcel, and with it their steps
     character: Mapped[str | None]
 
     audio_path: Mapped[str] = mapped_column(FilePath)  # where the submitter had it
-    audio_key: Mapped[str | None]  # SHA-256 of the file; null if it could not be read
+    audio_key: Mapped[str | None] = mapped_column(index=True)  # SHA-256 of the file; null if it could not be read
     audio_stamp: Mapped[str | None]  # size and modification time, to notice that the file has changed
     audio_in_store: Mapped[bool] = mapped_column(default=False)
     span_start_s: Mapped[float | None]  # set for one chapter of an M4B
     span_end_s: Mapped[float | None]
     manuscript_key: Mapped[str | None] = mapped_column(ForeignKey("manuscripts.key"))
+    text_key: Mapped[str | None]  # of the text that came with it, also if that is unreadable or was not proofed
     whole_book: Mapped[bool] = mapped_column(default=False)
 
     # Each key covers all that its stage's result depends on. A take with an equal key lends its result.

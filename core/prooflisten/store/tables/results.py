@@ -70,6 +70,18 @@ class MeasurementRow(Base):
     settings: Mapped[Json]
 
 
+class Standing(Base):
+    """The take whose results stand for one aspect of a chapter."""
+
+    __tablename__ = "standings"
+    __table_args__ = (Index(None, "take_id", "aspect"),)
+
+    chapter_id: Mapped[int] = mapped_column(ForeignKey("chapters.id"), primary_key=True)
+    aspect: Mapped[str] = mapped_column(primary_key=True)
+    take_id: Mapped[int] = mapped_column(ForeignKey("takes.id"))
+    due: Mapped[str | None]  # why the chapter cannot pass until this aspect is checked again
+
+
 class DefectRow(Base):
     __tablename__ = "defects"
     __table_args__ = (
@@ -89,7 +101,9 @@ class DefectRow(Base):
     take_id: Mapped[int | None] = mapped_column(ForeignKey("takes.id"))
     step: Mapped[str | None]  # what wrote it; null if a caller logged it
     ordinal: Mapped[int | None]
-    # Only lets a page skip the defects of old takes by an index. `takes.is_latest` is the truth.
+    aspect: Mapped[str | None]  # null if it stands as long as any result of its take does
+    replaced_by: Mapped[int | None]  # of a missing chapter: the last batch that looked for the book's gaps again
+    # Only lets a page skip the defects of old takes by an index. `standings` is the truth.
     superseded: Mapped[bool | None] = mapped_column(deferred=True)
 
     stage: Mapped[str]
@@ -104,7 +118,8 @@ class DefectRow(Base):
     context: Mapped[dict[str, Any]]
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
 
-    fingerprint: Mapped[str | None]  # equal for the same fault in the same audio, so decisions carry over
+    fingerprint: Mapped[str | None]  # equal for the same fault in the same audio
     decision: Mapped[str | None]
     note: Mapped[str | None]
+    name_is_right: Mapped[bool | None]  # it was dismissed by putting its name on the word list
     decided_at: Mapped[datetime | None]
