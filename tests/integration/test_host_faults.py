@@ -116,12 +116,14 @@ def test_a_recogniser_that_keeps_dying_leaves_its_step_to_a_host_that_was_busy(f
     assert fleet.status(batch)["state"] == "done"
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("kind", [ModelError, ImportError])
 @pytest.mark.parametrize(("fails_on_any_sound", "attempts"), [(True, 0), (False, 1)])
 def test_a_scoring_model_is_the_hosts_fault_only_if_it_fails_without_the_file(
-    fleet, monkeypatch, fails_on_any_sound, attempts
+    fleet, monkeypatch, kind, fails_on_any_sound, attempts
 ):
     def fail(*_):
-        raise ModelError("the MOS model failed")
+        raise kind("the MOS model failed")
 
     monkeypatch.setitem(execute.HANDLERS, "score", fail)
     if fails_on_any_sound:

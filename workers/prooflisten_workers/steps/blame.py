@@ -29,9 +29,9 @@ def host_needs_mending(job: Job, error: Exception) -> bool:
             return not job.worker.media.holds_audio()  # as where a shared folder is not mounted
         if isinstance(error, StorageError):
             job.worker.media.probe()
-        elif isinstance(error, ModelError) and job.step.kind != StepKind.DECODE:
+        elif job.step.kind == StepKind.SCORE or (isinstance(error, ModelError) and job.step.kind != StepKind.DECODE):
             _score_some_noise(job)
-    except (StorageError, ModelError):
+    except Exception:  # whatever it is, it came with no file in hand
         return True
     return False
 
