@@ -175,3 +175,8 @@ def test_an_empty_pickup_list_is_written_and_said_to_be_empty(shelf):
         ["out/pickups.xlsx", "out/pickups.csv"],
         "note: there is nothing to list\n",
     )
+
+
+def test_an_export_says_that_a_changed_text_has_not_been_proofed(shelf):
+    shelf.add(File("01.wav", text="Another draft."), mode="delivery")
+    assert "1 of 3 chapters needs proofing again (01.wav)" in run_export("pickups").stderr

@@ -13,6 +13,7 @@ from prooflisten.reports.selection import select_takes
 from prooflisten.reports.standalone import report_html
 from prooflisten.settings import Settings
 from prooflisten.store.media import MediaStore
+from prooflisten.store.projects import add_to_lexicon
 from prooflisten_cli.review.server import create_app, run_server
 from tests.support.cli import Cli
 from tests.support.review import File, Shelf, click, misread, seconds_heard, too_quiet, write_scale
@@ -237,15 +238,18 @@ def test_a_download_names_its_book_and_an_empty_one_is_refused(shared_client):
         assert shared_client.get(f"/page/export?project=1&{query}").status_code == 404
 
 
-def test_undoing_a_right_name_puts_back_just_what_it_changed(client, shelf):
+@pytest.mark.parametrize("listed", [[], ["Maelis = malice"]])
+def test_undoing_a_right_name_puts_back_just_what_it_changed(client, shelf, listed):
     shelf.add(File("01.wav", [misread("Maelis", "malice", s, after=5 * s) for s in (0, 12, 18)]), project="names")
     by_hand, noted, pressed = (defect["id"] for defect in shelf.defects(project="names"))
     client.put(f"/api/defects/{by_hand}/decision", json=DISMISS)
     client.put(f"/api/defects/{noted}/decision", json={"note": "ask"})
     client.put(f"/api/defects/{pressed}/decision", json={"decision": "accepted"})
+    with shelf.database.write() as session:
+        add_to_lexicon(session, 2, listed)
     before = shelf.defects(project="names")
     undo = client.post(f"/api/defects/{pressed}/name-is-right").json()["undo"]
-    assert client.post(f"/api/defects/{pressed}/name-is-right/undo", json=undo).json() == {"words": []}
+    assert client.post(f"/api/defects/{pressed}/name-is-right/undo", json=undo).json() == {"words": listed}
     assert shelf.defects(project="names") == before
 
 

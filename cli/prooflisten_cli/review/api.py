@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
-from sqlalchemy import delete, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from prooflisten.findings import Json
@@ -19,7 +19,8 @@ from prooflisten.store.queries import (
     find_measurements,
     find_project,
 )
-from prooflisten.store.tables import Batch, Chapter, Decision, DefectRow, LexiconWord, Project
+from prooflisten.store.standings import restate
+from prooflisten.store.tables import Batch, Chapter, DefectRow, Project
 from prooflisten_cli.review import records
 from prooflisten_cli.review.context import Id, Store, fetch
 from prooflisten_workers.status import batch_status
@@ -119,14 +120,14 @@ def undo_name(store: Store, defect_id: Id, undo: records.NameUndo) -> Json:
     with store.database.write() as session:
         defect = fetch(session, DefectRow, defect_id)
         kept = set(lexicon_of(session, defect.project_id)) - set(undo.words)
-        others = select(DefectRow).filter_by(project_id=defect.project_id, decision=Decision.DISMISSED)
+        others = select(DefectRow).filter_by(project_id=defect.project_id, name_is_right=True)
         for each in (defect, *session.scalars(others.where(DefectRow.id.in_(undo.others)))):
-            note = None if each.note == decisions.NAME_IS_RIGHT else each.note
-            decisions.decide(session, each, undo.decision if each is defect else None, note)
-        # Not by `forget_word`, which would also open what was dismissed by hand.
-        added = LexiconWord.word.in_(undo.words)
-        session.execute(delete(LexiconWord).where(LexiconWord.project_id == defect.project_id, added))
-        add_to_lexicon(session, defect.project_id, kept)
+            decisions.decide(session, each, None, None if each.note == decisions.NAME_IS_RIGHT else each.note)
+        decisions.decide(session, defect, undo.decision, defect.note)
+        for word in undo.words:
+            decisions.forget_word(session, defect.project_id, word)
+        add_to_lexicon(session, defect.project_id, kept)  # opening its last defect takes an older entry off too
+        restate(session, defect.project_id)
         return {"words": lexicon_of(session, defect.project_id)}
 
 

@@ -7,8 +7,8 @@ from sqlalchemy.orm import Session
 
 from prooflisten.reports.exports import MARKERS, TRANSCRIPTS, defects_to_list, known_format
 from prooflisten.reports.selection import Selection
-from prooflisten.settings import Mode
-from prooflisten.store.tables import Batch, Chapter, Take, TranscriptLine
+from prooflisten.store.aspects import Aspect
+from prooflisten.store.tables import Batch, Chapter, Standing, Take, TranscriptLine
 
 MOST_NAMED = 3
 
@@ -23,8 +23,13 @@ def gaps_in(session: Session, selection: Selection, form: str, *, accepted_only:
         transcribed = set(session.scalars(select(Take.id).join(Chapter).where(selection.holds, has_lines)))
         silent = [take for take in finished if take.id not in transcribed]
         return [*gaps, *_some(silent, selection, ("has", "have"), "no transcript")]
-    unheard = [take for take in finished if not Mode(session.get_one(Batch, take.batch_id).options["mode"]).uses_models]
+    unheard = [take for take in finished if not session.get_one(Batch, take.batch_id).mode.uses_models]
     gaps += _some(unheard, selection, ("was", "were"), "not listened to")
+    if not selection.batch:
+        due = select(Standing.chapter_id).filter_by(aspect=Aspect.TEXT).where(Standing.due.is_not(None)).join(Chapter)
+        outdated = set(session.scalars(due.where(Chapter.project_id == selection.project.id)))
+        outdated -= {take.chapter_id for take in unheard}
+        gaps += _some([t for t in finished if t.chapter_id in outdated], selection, ("needs", "need"), "proofing again")
     if form in MARKERS and any(d["chapter_id"] is None for d in defects_to_list(session, selection, accepted_only)):
         gaps.append("defects of the whole book have no marker, and are only in the pickups")
     return gaps
