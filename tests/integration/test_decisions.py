@@ -1,9 +1,10 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from prooflisten.errors import UsageError
-from prooflisten.findings import Severity
+from prooflisten.findings import Defect, Kind, Severity
 from prooflisten.reports.book import book_document
 from prooflisten.reports.selection import select_takes
 from prooflisten.store import decisions
@@ -115,3 +116,28 @@ def test_a_fault_is_not_called_fixed_when_its_check_did_not_run(shelf, tmp_path)
     assert book(shelf)["chapters"][0]["since_batch"] is None
     shelf.add(File("01.wav", audio=tmp_path / "a.wav", text=None, metrics={"wer_score": None}))
     assert (book(shelf)["chapters"][0]["since_batch"], book(shelf)["chapters"][0]["fixed"]) == (1, [])
+
+
+def test_a_dismissal_holds_when_a_figure_in_its_message_moves(shelf):
+    def other_voice(value, reference):
+        message = f"The voice differs from {reference}: similarity {value}"
+        context = {"metric": "speaker_similarity", "value": value, "reference": reference}
+        return Defect(kind=Kind.CONSISTENCY, severity=Severity.ERROR, message=message, context=context)
+
+    shelf.add(File("03.wav", [other_voice(0.659, "01.wav"), SKIP, click(3), click(3.5)]))
+    for defect in shelf.defects():
+        decide(shelf, defect, None if defect["start_s"] == 3.5 else Decision.DISMISSED)
+    shelf.add(File("03.wav", [other_voice(0.671, "02.wav"), replace(SKIP, start_s=9.3), click(3.5)]))
+    assert [defect["decision"] for defect in shelf.defects()] == ["dismissed", None, "dismissed"]
+
+
+def test_taking_a_confirmed_name_back_takes_it_off_the_list_and_spares_other_dismissals(shelf):
+    shelf.add(File("01.wav", [misread("Maelis", "malice", 1), misread("Maelis", "malice", 12, after=9)]))
+    by_hand, confirmed = shelf.defects()
+    decide(shelf, by_hand, Decision.DISMISSED)
+    with shelf.database.write() as session:
+        decisions.confirm_name(session, session.get_one(DefectRow, confirmed["id"]))
+    decide(shelf, confirmed, None)
+    with shelf.database.read() as session:
+        assert lexicon_of(session, 1) == []
+    assert [defect["decision"] for defect in shelf.defects()] == ["dismissed", None]

@@ -90,9 +90,16 @@ def test_the_review_carries_on_to_a_new_audit(home):
     if "postgres" in home.url:  # one real audit is enough
         home.settings["mode"] = "delivery"
     shutil.copytree(EXAMPLE_BOOK, home.folder / "book")
-    home.run("check", "book", "--project", "book")
+    assert "Checking book " in home.run("check", "book").stderr  # known by its audio, though it has moved
     with Store(home.url) as store:
         review = {row["kind"]: (row["decision"], row["note"]) for row in store.defects("book")}
     assert review["omission"] == ("accepted", "Pick up from “The children”")
     assert review["consistency"] == ("dismissed", "A second narrator reads this chapter")
     assert review["threshold"] == (None, "Goes with the pickup")
+
+
+def test_an_audit_that_lesser_checks_had_hidden_counts_again(home):
+    with Store(home.url) as store:
+        kinds = [defect["kind"] for defect in store.defects("hasty")]
+        assert kinds == ["substitution", "delivery", "threshold", "omission", "consistency"]
+        assert not store.gate("hasty")

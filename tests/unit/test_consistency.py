@@ -75,3 +75,22 @@ def test_too_little_speech_is_not_compared():
 )
 def test_the_limit_follows_the_mode_and_the_settings(options, severities):
     assert [defect.severity for defect in judged([voice(0), voice(35)], **options)[1].defects] == severities
+
+
+def test_short_credits_are_never_the_reference():
+    assert odd_ones(judged([voice(30, 9), voice(0, 900), voice(-10, 900)])) == []
+    assert similarities(judged([voice(20, 9), voice(0, 900), voice(0, 900)])) == [0.9397, 1, 1]
+    assert odd_ones(judged([voice(60, 9), voice(0, 900), voice(60, 9)])) == [0, 2]
+
+
+def test_one_long_clip_does_not_outvote_many_short_ones():
+    assert odd_ones(judged([voice(60, 70), *[voice(0, 8)] * 20])) == [0]
+
+
+def test_newcomers_do_not_outvote_chapters_that_are_not_judged_again():
+    chapters = [ChapterFacts(f"{n}.mp3", None, voice(60 * (n < 2)), None, is_settled=n == 2) for n in range(3)]
+    assert odd_ones(judge_consistency(chapters, {}, Settings(), load_profile("none"), "ge2e")) == [0, 1]
+
+
+def test_a_voice_that_cannot_be_compared_with_the_rest_of_its_book_does_not_pass():
+    assert judged([voice(0) | {"model": "ecapa"}, voice(0)])[1].measurements[0].status is Status.FAILED
