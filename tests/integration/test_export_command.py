@@ -55,6 +55,7 @@ def test_the_pickup_list_leaves_out_the_dismissed_and_on_request_the_undecided(s
 def test_every_format_writes_files_for_the_chapters_that_have_something_to_list(shelf, cli):
     for form in ("Audacity", "reaper", "audition", "pickups", "srt", "vtt", "txt", "jsonl"):
         export(form)
+    assert all((cli.home / "exports" / path.name).is_file() for path in (cli.home / "exports" / "book").iterdir())
     assert {path.name for path in (cli.home / "exports" / "book").iterdir()} == {
         *(f"{stem}.{kind}" for stem in ("01", "02") for kind in ("audacity.txt", "reaper.csv", "audition.csv")),
         *("pickups.xlsx", "pickups.csv", "02.srt", "02.vtt", "02.transcript.txt", "02.jsonl"),

@@ -8,7 +8,7 @@ from sqlalchemy import text
 
 from prooflisten import StorageError, UsageError
 from prooflisten.store import migrate
-from prooflisten.store.columns import Base
+from prooflisten.store.tables.books import Base  # by way of the tables, which fill its metadata
 from tests.support.cli import Cli
 
 

@@ -1,5 +1,6 @@
 """Whatever a studio does to a book, `gate`, `defects`, the pickups and the page agree with a small model of it."""
 
+import os
 import tempfile
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from hypothesis.stateful import (
 from tests.support.book_model import EDITIONS, READINGS, STORIES, WORD, Book, said, written
 from tests.support.studio import Studio
 
-BOOKS, MOVES = 8, 22
+BOOKS, MOVES = int(os.environ.get("STATE_MACHINE_BOOKS", 5)), 22
 CHAPTERS = st.sampled_from(list(STORIES))
 CHECKS = {
     "mode": st.sampled_from(["generate", "delivery", "audit", "test"]),

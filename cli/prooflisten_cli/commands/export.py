@@ -26,6 +26,9 @@ def export(
     out: Annotated[Path | None, Option(metavar="PATH", help=OUT_HELP)] = None,
 ) -> None:
     """Write markers, a pickup list or transcripts. Dismissed defects are left out."""
+    from sqlalchemy import func, select
+
+    from prooflisten.atomic import write_atomically
     from prooflisten.reports.exports import export_files
     from prooflisten.reports.exports.gaps import gaps_in
     from prooflisten.reports.exports.names import book_name
@@ -33,6 +36,7 @@ def export(
     from prooflisten.reports.selection import select_takes
     from prooflisten.settings import load_settings
     from prooflisten.store.queries import Scope
+    from prooflisten.store.tables import Project as ProjectRow
     from prooflisten_cli.store_access import reading
 
     with reading() as session:
@@ -40,6 +44,7 @@ def export(
         files = list(export_files(session, selection, form, accepted_only=accepted_only))
         gaps = gaps_in(session, selection, form, accepted_only=accepted_only)
         folder_name = book_name(session, selection.project)
+        is_only_book = session.scalar(select(func.count(ProjectRow.id))) == 1
     if str(out) == "-":
         sys.stdout.buffer.write(_only_one([file for file in files if not file.name.endswith(".xlsx")]).content)
     else:
@@ -47,6 +52,10 @@ def export(
         targets = _as_named(out.expanduser(), files, form) if out else _in_folder(home / "exports" / folder_name, files)
         if replaced := save_exports({path: f.content for path, f in targets.items()}, selection.project.name, home):
             say(_warning(replaced))
+        if is_only_book and not out:  # scripts find a home's only book here without knowing its name
+            for path, file in _in_folder(home / "exports", files).items():
+                with write_atomically(path) as copy:
+                    copy.write(file.content)
         for path in targets:
             print(plain(path))
     for gap in gaps:

@@ -1,8 +1,7 @@
 """What every request works with."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path as FilePath
 from typing import Annotated, TypeVar
 
@@ -25,14 +24,6 @@ class Context:
         self.database, self.media = database, media
         self._fetched: dict[str, tuple[FilePath, ExitStack]] = {}  # the last used comes last
         self._lock = threading.Lock()
-
-    @contextmanager
-    def snapshot(self) -> Iterator[Session]:
-        """Reads that all see one moment, so that a take which arrives between them is not mixed with the last."""
-        with self.database.read() as session:
-            if not self.database.is_sqlite:  # where that is so anyway
-                session.connection(execution_options={"isolation_level": "REPEATABLE READ"})
-            yield session
 
     def sound(self, take: Take, span: Span) -> bytes:
         if not (take.audio_in_store and take.audio_key):

@@ -74,14 +74,14 @@ def batch_page(store: Store, batch_id: Id) -> Response:
 
 @router.get("/page/book")
 def book(store: Store, scope: Scoped) -> Response:
-    with store.snapshot() as session:
+    with store.database.read() as session:
         return _json(book_document(session, select_takes(session, scope)))
 
 
 @router.get("/page/news")
 def news(store: Store, scope: Scoped) -> Response:
     """What an open page keeps asking: whether its book has changed, and which batch is the project's newest."""
-    with store.snapshot() as session:
+    with store.database.read() as session:
         project = find_batch(session, scope.batch).project if scope.batch else find_project(session, scope.project)
         newest = session.scalar(select(Batch).filter_by(project_id=project.id).order_by(Batch.id.desc()).limit(1))
         batch = newest and {"id": newest.id, "is_over": newest.is_over}
@@ -90,7 +90,7 @@ def news(store: Store, scope: Scoped) -> Response:
 
 @router.get("/page/takes/{take_id}")
 def chapter(store: Store, take_id: Id) -> Response:
-    with store.snapshot() as session:
+    with store.database.read() as session:
         return _json(Chapters(session).document(fetch(session, Take, take_id), MOST_CHARACTERS))
 
 
@@ -112,7 +112,7 @@ def sound(store: Store, take_id: Id, start_s: Seconds, end_s: Seconds) -> Respon
 @router.get("/page/export")
 def export(store: Store, scope: Scoped, form: str, suffix: str = "", accepted_only: bool = False) -> Response:
     """One file as it is, and several in a ZIP. What the export lacks goes with it, for the page to say."""
-    with store.snapshot() as session:
+    with store.database.read() as session:
         selection = select_takes(session, scope)
         files = [
             f for f in export_files(session, selection, form, accepted_only=accepted_only) if f.name.endswith(suffix)

@@ -15,6 +15,7 @@ from prooflisten.store.tables import Batch, Chapter, Decision, Take
 
 SLACK_S = 2.0  # edits move what follows them by up to the change in length, and this much more
 NEARBY_CHARACTERS = 2
+BETWEEN_WORDS_CHARACTERS = 6  # added words may be placed on either side of the punctuation between two words
 GROWTH_CHARACTERS = 20  # a fault that has grown by much more, as where a take is cut short, is a new one
 
 
@@ -86,7 +87,8 @@ def _is_same_place(before: Json, after: Json, same_text: bool, shift_s: float) -
     if same_text:
         gap = max(old["text_start"], new["text_start"]) - min(old["text_end"], new["text_end"])
         old_length, new_length = (place["text_end"] - place["text_start"] for place in (old, new))
-        return bool(gap < NEARBY_CHARACTERS and new_length <= 2 * old_length + GROWTH_CHARACTERS)
+        nearby = NEARBY_CHARACTERS if old_length or new_length else BETWEEN_WORDS_CHARACTERS
+        return bool(gap < nearby and new_length <= 2 * old_length + GROWTH_CHARACTERS)
     return (before["expected"], old.get("sentence")) == (after["expected"], new.get("sentence"))
 
 

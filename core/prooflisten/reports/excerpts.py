@@ -35,13 +35,12 @@ def mp3_excerpts(media: MediaStore, take: Take, spans: Sequence[Span]) -> dict[S
     if wanted := sorted(set(spans) - set(found)):
         try:
             with media.audio_of(take) as path:
-                for span, samples, rate in _read(path, take, wanted):
-                    if len(samples):
-                        found[span] = _mp3(samples, rate)
-                        with suppress(StorageError):
-                            media.put_excerpt(_key(take, span), found[span])
+                cut = {span: _mp3(samples, rate) for span, samples, rate in _read(path, take, wanted) if len(samples)}
+            found |= cut  # only now is it known that the file did not change meanwhile
+            for span, mp3 in cut.items():
+                media.put_excerpt(_key(take, span), mp3)
         except (AudioError, StorageError) as error:
-            logger.debug("no excerpts of %s: %s", take.chapter.file, error)
+            logger.debug("excerpts of %s were not cut or not kept: %s", take.file, error)
     return found
 
 

@@ -36,12 +36,15 @@ class _Placed(NamedTuple):
     part: Part
 
 
-def judge_book(chapters: Sequence[BookChapter], manuscript: Manuscript) -> BookVerdict:
-    """`chapters` are all those of one manuscript, in the order in which they were submitted."""
+def judge_book(chapters: Sequence[BookChapter], manuscript: Manuscript, *, is_whole: bool = False) -> BookVerdict:
+    """`chapters` are all those of one manuscript, in the order in which they were submitted.
+
+    A single file is taken for one chapter of the book, unless `is_whole` says that it is all there is.
+    """
     defects: list[list[Defect]] = [[] for _ in chapters]
     placed = [_Placed(at, c.name, c.part) for at, c in enumerate(chapters) if c.part and not c.part.is_credits]
     covering = _without_doubles(placed, chapters, manuscript, defects)
-    book_defects = _judge_gaps(covering, chapters, manuscript, defects) if covering else []
+    book_defects = _judge_gaps(covering, chapters, manuscript, defects, is_whole) if covering else []
     return BookVerdict(per_chapter=[Findings(defects=tuple(each)) for each in defects], book=tuple(book_defects))
 
 
@@ -96,11 +99,15 @@ def _at_own_copies(placed: list[_Placed], text: str) -> list[_Placed]:
 
 
 def _judge_gaps(
-    covering: list[_Placed], chapters: Sequence[BookChapter], manuscript: Manuscript, defects: list[list[Defect]]
+    covering: list[_Placed],
+    chapters: Sequence[BookChapter],
+    manuscript: Manuscript,
+    defects: list[list[Defect]],
+    is_whole: bool,
 ) -> list[Defect]:
     unplaced = [at for at, chapter in enumerate(chapters) if chapter.part is None]
     in_order = covering == sorted(covering)
-    book = Book(manuscript, [file.part for file in covering], alone=len(covering) + len(unplaced) == 1)
+    book = Book(manuscript, [file.part for file in covering], alone=not is_whole and len(covering) + len(unplaced) == 1)
     book_defects = []
     for before, after in pairwise([None, *covering, None]):
         low, high = before.number if before else -1, after.number if after else len(chapters)

@@ -35,13 +35,16 @@ class Database:
         self.name = self.url.database if self.is_sqlite else self.url.render_as_string(hide_password=True)
         self.engine = _sqlite(self.url) if self.is_sqlite else _postgres(self.url, idle_transaction_s)
         self.writing_engine = self.engine.execution_options(writes=True)
+        snapshots = {} if self.is_sqlite else {"isolation_level": "REPEATABLE READ"}  # SQLite reads so anyway
+        self._reading_engine = self.engine.execution_options(**snapshots)
 
     @property
     def is_sqlite(self) -> bool:
         return self.url.get_backend_name() == "sqlite"
 
     def read(self) -> AbstractContextManager[Session]:
-        return self._transaction(self.engine)
+        """All its queries see one moment, so that a take which arrives between them is not mixed with the last."""
+        return self._transaction(self._reading_engine)
 
     def write(self) -> AbstractContextManager[Session]:
         """Commits on leaving; rolls back on any exception."""

@@ -30,9 +30,8 @@ def save_all_findings(session: Session, step: str, found: Sequence[tuple[Take, F
     """For takes of one batch, in a few statements however many they are."""
     for first in range(0, len(found), TAKES_A_STATEMENT):
         some = found[first : first + TAKES_A_STATEMENT]
-        takes = [take for take, _ in some]
-        take_ids = [take.id for take in takes]
-        review = Review(session, takes[0].chapter.project_id, takes)
+        take_ids = [take.id for take, _ in some]
+        review = Review(session, some[0][0].chapter.project_id, [take for take, findings in some if findings.defects])
         measurements = [
             {**vars(m), "settings": dict(m.settings), "take_id": take.id, "step": step}
             for take, findings in some

@@ -18,6 +18,11 @@ REVIEW_COLUMNS = ("decision", "note", "name_is_right", "decided_at")
 WORD_DRIFT_S, SOUND_DRIFT_S = 1.0, 0.1
 _SUBJECT_KEYS = ("rule", "metric", "cause", "dead_channel", "inverted_channel", "words")
 
+_latest = aliased(Take)
+_IS_STILL_THERE = exists().where(
+    _latest.chapter_id == Take.chapter_id, _latest.is_latest, _latest.audio_key == Take.audio_key
+)
+
 AnyDefect = Defect | DefectRow
 
 
@@ -25,11 +30,10 @@ class Review:
     """The decisions and notes so far on the audio of some takes; with None, on the book as a whole."""
 
     def __init__(self, session: Session, project_id: int, takes: Sequence[Take] | None) -> None:
-        latest = aliased(Take)
-        is_still_there = exists().where(
-            latest.chapter_id == Take.chapter_id, latest.is_latest, latest.audio_key == Take.audio_key
-        )
-        reviewed = select(DefectRow, Take, is_still_there).outerjoin(Take, Take.id == DefectRow.take_id)
+        self._decided: dict[object, list[tuple[DefectRow, bool]]] = defaultdict(list)
+        if takes is not None and not takes:
+            return
+        reviewed = select(DefectRow, Take, _IS_STILL_THERE).outerjoin(Take, Take.id == DefectRow.take_id)
         reviewed = reviewed.where(
             DefectRow.project_id == project_id, DefectRow.step.is_not(None), DefectRow.decided_at.is_not(None)
         )
@@ -38,7 +42,6 @@ class Review:
         else:
             same_chapter = Take.chapter_id.in_([take.chapter_id for take in takes])
             reviewed = reviewed.where(same_chapter | Take.audio_key.in_([take.audio_key for take in takes]))
-        self._decided: dict[object, list[tuple[DefectRow, bool]]] = defaultdict(list)
         for defect, take, is_there in session.execute(reviewed.order_by(DefectRow.decided_at.desc())):
             self._decided[_audio_of(take), _subject_of(defect)].append((defect, is_there))
 

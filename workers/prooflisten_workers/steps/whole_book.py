@@ -47,9 +47,9 @@ def judge_whole_book(job: Job, key: str, own: Sequence[Take]) -> BookFindings:
     others = [take for take in same_book if not any(_same_text(take, new) for new in own)]
     takes = sorted([*others, *own], key=lambda take: (take.chapter.position, take.id)) if others else own
     chapters = [BookChapter(t.file, t.duration_s or 0.0, Part.from_json(t.part) if t.part else None) for t in takes]
-    verdict = judge_book(chapters, manuscript)
     # Chapters that are checked one by one, as they are recorded, make no claim to be the whole book.
     claims_book = len(own) > 1 or bool(was_whole and (same_book or not rest))
+    verdict = judge_book(chapters, manuscript, is_whole=bool(was_whole) and claims_book)
     return BookFindings(
         by_take={
             take.id: found
