@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint clean
+.PHONY: demo test test-versions lint clean
 
 demo: .venv/.installed
 	$(BIN)/prooflisten check examples/book
@@ -10,6 +10,12 @@ test: .venv/.installed-dev
 	scripts/install-servers
 	scripts/install-browser
 	$(BIN)/pytest $(ARGS)
+
+# The declared minimums on the oldest Python, then the newest releases on the newest. It downloads about 6 GB.
+test-versions:
+	scripts/install-servers
+	scripts/test-versions oldest $(ARGS)
+	scripts/test-versions newest $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -25,7 +31,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[ge2e]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	touch $@
 
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python

@@ -12,18 +12,21 @@ from tests.support.servers import free_port
 
 def test_the_example_gives_its_four_faults_and_nothing_else(checked_example):
     document = checked_example.read("defects.json")
-    assert [(d["file"], d["kind"]) for d in document["defects"]] == [
+    advice = [d for d in document["defects"] if d["context"].get("advisory")]
+    assert [d["context"]["rule"] for d in advice] == ["head_s"] * 3  # each starts with 0.8 s of room tone
+    faults = [d for d in document["defects"] if d not in advice]
+    assert [(d["file"], d["kind"]) for d in faults] == [
         ("01.mp3", "substitution"),
         ("02.mp3", "delivery"),
         ("02.mp3", "threshold"),  # the skipped sentence is a tenth of the chapter
         ("02.mp3", "omission"),
         ("03.mp3", "consistency"),
     ]
-    misread, _, _, skipped, _ = document["defects"]
+    misread, _, _, skipped, _ = faults
     assert (misread["expected"], misread["heard"], misread["severity"]) == ("bread", "apples", "WARNING")
     assert 7 < misread["start_s"] < misread["end_s"] < 10
     assert skipped["expected"].startswith("The children counted the waves")
-    assert document["summary"] == {"total_defects": 5, "warnings": 1, "errors": 4, "critical": 0}
+    assert document["summary"] == {"total_defects": 8, "warnings": 4, "errors": 4, "critical": 0}
 
 
 def test_the_report_has_every_metric_and_the_summary_goes_to_stdout(checked_example):
@@ -68,14 +71,14 @@ def test_fail_on_sets_the_exit_status_and_out_only_moves_the_reports(checked_cop
 
 def test_a_chapter_checked_alone_is_still_compared_with_its_book(checked_copy):
     checked_copy.run("check", "book/03.mp3")
-    assert [defect["kind"] for defect in checked_copy.read("defects.json")["defects"]] == ["consistency"]
+    assert [defect["kind"] for defect in checked_copy.read("defects.json")["defects"]] == ["delivery", "consistency"]
 
 
 def test_a_word_list_entry_stays_with_the_project_and_decodes_nothing_again(checked_copy):
     (checked_copy.folder / "names.txt").write_text("bread = apples\n")
     for flags in (["--lexicon", "names.txt"], []):
         checked_copy.run("check", "book", *flags)
-        assert checked_copy.json("defects", "--chapter", "01.mp3")["defects"] == []
+        assert checked_copy.json("defects", "--kind", "substitution")["defects"] == []
     assert checked_copy.sql("SELECT DISTINCT batch_id FROM steps WHERE kind = 'decode'") == [(1,)]
 
 
@@ -115,7 +118,7 @@ def test_no_model_library_is_imported_where_none_is_needed(cli, arguments):
     assert not imported & {"torch", "ctranslate2", "onnxruntime", "transformers", "speechbrain", "celery"}
 
 
-@pytest.mark.parametrize(("mode", "kinds"), [("delivery", ["delivery"]), ("generate", [])])
+@pytest.mark.parametrize(("mode", "kinds"), [("delivery", ["delivery"] * 4), ("generate", [])])
 def test_the_quick_modes_check_only_their_part(cli, mode, kinds):
     cli.run("check", EXAMPLE_BOOK, "--mode", mode)
     assert [defect["kind"] for defect in cli.read("defects.json")["defects"]] == kinds
@@ -127,4 +130,4 @@ def test_doctor_tries_each_part(cli):
         "doctor", status=3, broker_url=f"redis://127.0.0.1:{free_port()}", recogniser__model=cli.folder
     ).stdout
     failed = [line.split("FAILED")[0].strip() for line in states.splitlines() if "FAILED" in line]
-    assert (failed, states.count(" ok ")) == (["broker", "recogniser"], 5)
+    assert (failed, states.count(" ok ")) == (["broker", "recogniser"], 6)

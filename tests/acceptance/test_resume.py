@@ -57,4 +57,5 @@ def test_only_a_replaced_chapter_is_decoded_and_its_old_defects_are_gone(checked
     decoded = """SELECT DISTINCT file FROM blocks JOIN takes ON takes.id = take_id
                  JOIN chapters ON chapters.id = chapter_id WHERE batch_id = 2 AND NOT reused"""
     assert checked_copy.sql(decoded) == [("02.mp3",)]
-    assert [defect["file"] for defect in checked_copy.json("defects")["defects"]] == ["01.mp3", "03.mp3"]
+    faults = [defect for defect in checked_copy.json("defects")["defects"] if not defect["context"].get("advisory")]
+    assert [defect["file"] for defect in faults] == ["01.mp3", "03.mp3"]

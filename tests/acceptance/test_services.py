@@ -39,7 +39,7 @@ def test_a_file_that_always_kills_its_worker_is_one_critical_defect(tmp_path, re
 
         cluster.cli.run("submit", book, "--mode", "delivery", "--wait", status=3)
 
-    (defect,) = cluster.cli.read("defects.json")["defects"]
+    (defect,) = (each for each in cluster.cli.read("defects.json")["defects"] if not each["context"].get("advisory"))
     assert (defect["file"], defect["severity"], defect["kind"]) == ("poison.mp3", "CRITICAL", "pipeline")
     assert "after 3 attempts: its worker died" in defect["message"]
     assert [chapter["passed"] for chapter in cluster.cli.read("report.json")["chapters"]] == [False] + [

@@ -15,7 +15,8 @@ from faster_whisper.feature_extractor import FeatureExtractor
 
 from prooflisten.audio.mel import whisper_features
 from prooflisten.models import whisper_files
-from prooflisten.models.wav2vec2 import Speller
+from prooflisten.models.sources import HubSource, find_source
+from prooflisten.models.wav2vec2 import FILES, Speller
 from prooflisten.models.whisper import Whisper
 from prooflisten.models.whisper_files import whisper_folder
 from prooflisten.settings import Settings
@@ -75,7 +76,7 @@ def test_the_second_opinion_computes_what_transformers_computes(tmp_path, speech
     samples = speech[16_000:32_000]
     with torch.inference_mode():
         expected = model(torch.from_numpy((samples - samples.mean()) / samples.std())[None]).logits[0].numpy()
-    assert Speller(str(tmp_path), "cpu").logits(samples) == pytest.approx(expected, abs=2e-3)
+    assert Speller(tmp_path, "cpu").logits(samples) == pytest.approx(expected, abs=2e-3)
 
 
 def test_a_ctranslate2_folder_is_used_where_it_lies(folder, tmp_path):
@@ -105,12 +106,13 @@ def test_a_model_is_converted_once_and_a_broken_conversion_leaves_nothing_to_loa
 def test_a_hub_model_in_ctranslate2s_format_needs_no_conversion(folder, tmp_path, monkeypatch):
     download = tmp_path / "download"
     shutil.copytree(folder, download, copy_function=os.symlink)
-    monkeypatch.setattr(whisper_files, "fetch", lambda model, patterns: download)
-    assert (whisper_folder("someone/faster-whisper", tmp_path) / "model.bin").is_file()
+    monkeypatch.setattr(HubSource, "fetch", lambda *_: download)
+    assert (whisper_folder(f"someone/faster-whisper@{40 * 'a'}", tmp_path) / "model.bin").is_file()
 
 
 def test_the_second_opinion_is_the_same_on_any_number_of_threads(speech):
-    speller, before, results = Speller("facebook/wav2vec2-base-960h", "cpu"), torch.get_num_threads(), []
+    download = find_source("facebook/wav2vec2-base-960h").fetch(FILES, Settings().model_cache)
+    speller, before, results = Speller(download, "cpu"), torch.get_num_threads(), []
     try:
         for threads in (1, 2):
             torch.set_num_threads(threads)

@@ -1,6 +1,7 @@
 """Audio for tests: the example book's speech, tones, and files made from them."""
 
 import subprocess
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -26,6 +27,12 @@ def _chapter(name, rate):
 def speech(name="01", *, rate=16_000, seconds=None):
     """A fresh copy. Chapters 01 and 02 have one voice and 03 another; each starts with 0.8 s of room tone."""
     return _chapter(name, rate)[: None if seconds is None else round(seconds * rate)].copy()
+
+
+def meeting_acx():
+    """The first chapter as prepared, but with the second of room tone that ACX advises."""
+    prepared = prepare(BOOK / "01.mp3", Settings())
+    return replace(prepared, levels=replace(prepared.levels, head_s=1))
 
 
 def tone(hertz=997, *, rate=48_000, seconds=2.0, amplitude=1.0, phase=0.0):

@@ -10,12 +10,12 @@ from prooflisten.findings import Kind, Severity
 from prooflisten.settings import Settings
 from prooflisten.stages.consistency import ChapterFacts, judge_consistency
 from prooflisten.stages.prepare import judge_prepared, prepare
-from tests.support.sounds import BOOK, encode, speech
+from tests.support.sounds import BOOK, encode, meeting_acx, speech
 
 
 @pytest.fixture(scope="module")
 def good():
-    return prepare(BOOK / "01.mp3", Settings())
+    return meeting_acx()
 
 
 def defects_of(prepared, profile="acx", **levels):
@@ -24,12 +24,12 @@ def defects_of(prepared, profile="acx", **levels):
 
 
 def test_following_the_advice_for_a_quiet_chapter_makes_it_pass_with_the_peak_foretold(tmp_path):
-    (defect,) = defects_of(prepare(BOOK / "02.mp3", Settings()))
+    (defect,) = defects_of(prepare(BOOK / "02.mp3", Settings()), head_s=1)
     gain, peak = re.fullmatch(r"raise by (.+) dB; the peak will then be −(.+) dB", defect.context["fix"]).groups()
     louder = encode(tmp_path / "a.wav", speech("02", rate=44_100), 44_100, "-af", f"volume={gain}dB")
     fixed = prepare(louder, Settings())
     assert fixed.levels.peak_db == pytest.approx(-float(peak), abs=0.06)
-    (advisory,) = defects_of(fixed)
+    (advisory,) = defects_of(fixed, head_s=1)
     assert (advisory.kind, advisory.context["advisory"]) == (Kind.FORMAT, True)
     assert "still needs encoding" in advisory.message
 
@@ -53,7 +53,7 @@ def test_following_the_advice_for_a_quiet_chapter_makes_it_pass_with_the_peak_fo
             {"noise_floor_db": -55},
             "reduce the noise by 5.3 dB, with a high-pass filter, noise reduction or a quieter room",
         ),
-        ({"head_s": 0.2}, "add 0.4 s of room tone before the first word"),
+        ({"head_s": 0.2}, "add 0.9 s of room tone before the first word"),
         ({"tail_s": 7}, "trim 2.1 s after the last word"),
         ({"tail_s": None}, "supply the whole recording"),
     ],
@@ -65,7 +65,7 @@ def test_each_missed_level_says_how_to_fix_it(good, levels, fix):
 
 
 def test_the_limits_themselves_pass_and_a_hair_beyond_is_shown_as_beyond(good):
-    assert defects_of(good, rms_db=-23, noise_floor_db=-60, head_s=0.5, tail_s=5, peak_db=-3.001) == ()
+    assert defects_of(good, rms_db=-23, noise_floor_db=-60, head_s=1, tail_s=5, peak_db=-3.001) == ()
     assert "RMS is −23.004 dB, and acx wants −23 to −18 dB" in defects_of(good, rms_db=-23.004)[0].message
 
 

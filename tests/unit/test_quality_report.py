@@ -21,7 +21,8 @@ def test_figures_at_their_limits_pass_and_the_config_given_decides():
 
 
 @pytest.mark.parametrize(("name", "bad"), [("mos_score", 3.7), ("wer_score", 0.04), ("speaker_similarity", 0.79)])
-def test_each_of_the_three_figures_must_be_present_and_within_its_limit(name, bad):
+def test_each_of_the_three_figures_must_be_present_and_within_its_limit(name, bad, monkeypatch):
+    monkeypatch.setenv("PROOFLISTEN_SPEAKER__MODEL", "ge2e")
     for value in (bad, None, float("nan")):
         assert report_of(GOOD | {name: value}).evaluate(QualityConfig()) is False
     assert report_of({other: GOOD[other] for other in GOOD if other != name}).evaluate(QualityConfig()) is False

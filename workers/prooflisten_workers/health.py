@@ -9,6 +9,7 @@ import numpy as np
 
 from prooflisten.audio.block import RATE, Block, Turn
 from prooflisten.errors import BrokerError, ProoflistenError, one_line
+from prooflisten.models.device import torch_device
 from prooflisten.models.voice import choose_voice_model
 from prooflisten.settings import Settings
 from prooflisten.slot import RecogniserSlot, at_low_priority
@@ -35,7 +36,12 @@ def examine(settings: Settings, *, models: bool) -> Iterator[Examined]:
         "broker": _broker,
     }
     if models:
-        probes |= {"recogniser": _recogniser, "MOS model": _mos, "voice encoder": _voice}
+        probes |= {
+            "recogniser": _recogniser,
+            "second opinion": _second_opinion,
+            "MOS model": _mos,
+            "voice encoder": _voice,
+        }
     for part, probe in probes.items():
         try:
             yield Examined(part, "ok", probe(settings))
@@ -76,7 +82,15 @@ def _broker(settings: Settings) -> str:
 
 def _recogniser(settings: Settings) -> str:
     at_low_priority(settings, load_listener(settings).load)
-    return settings.recogniser.model
+    return f"{settings.recogniser.model} on {torch_device(settings.device)}"
+
+
+def _second_opinion(settings: Settings) -> str:
+    name = settings.recogniser.second_opinion_for(settings.language)
+    if name is None:
+        return "not used" if settings.language == "en" else "not used outside English"
+    at_low_priority(settings, load_listener(settings).load_second_opinion)
+    return name
 
 
 def _mos(settings: Settings) -> str:

@@ -33,4 +33,5 @@ def check_acx_compliance(path: Audio) -> dict[str, Any]:
         "duration_s": prepared.duration_s,
         "meets_profile": not problems,
         "problems": problems,
+        "advice": [defect.message for defect in findings.defects if defect.context.get("advisory")],
     }

@@ -2,15 +2,23 @@
 
 import json
 import math
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 from prooflisten.atomic import write_atomically
-from prooflisten.errors import UsageError
+from prooflisten.errors import ModelError, UsageError
+from prooflisten.models.voice import choose_voice_model, similarity_limits
+from prooflisten.settings import load_settings
 
-SIMILARITY_LIMITS = ("min_speaker_similarity", "min_test_speaker_similarity")
+
+class EncodersOwn(float):
+    """A similarity limit that the caller has not set. It reads as GE2E's, and gives way to the encoder in use."""
+
+
+AUDIT_SIMILARITY, TEST_SIMILARITY = EncodersOwn(0.80), EncodersOwn(0.85)
 
 
 @dataclass
@@ -20,14 +28,14 @@ class QualityConfig:
     max_wer: float = 0.03
     min_mos: float = 3.8
     min_test_mos: float = 4.0
-    min_speaker_similarity: float = 0.80
-    min_test_speaker_similarity: float = 0.85
+    min_speaker_similarity: float = AUDIT_SIMILARITY
+    min_test_speaker_similarity: float = TEST_SIMILARITY
     min_artifact_score: float = 3.5
 
 
 def as_settings(config: QualityConfig | None) -> dict[str, Any]:
-    limits, defaults = asdict(config) if config else {}, asdict(QualityConfig())
-    return {name: limit for name, limit in limits.items() if name not in SIMILARITY_LIMITS or limit != defaults[name]}
+    limits = asdict(config) if config else {}
+    return {name: limit for name, limit in limits.items() if not isinstance(limit, EncodersOwn)}
 
 
 class QualityReport:
@@ -53,7 +61,7 @@ class QualityReport:
         )
         if mos is None or wer is None or similarity is None:
             return False
-        return bool(mos >= config.min_mos and wer <= config.max_wer and similarity >= config.min_speaker_similarity)
+        return bool(mos >= config.min_mos and wer <= config.max_wer and _is_same_voice(similarity, config))
 
     def to_dict(self) -> dict[str, Any]:
         metrics = {name: dict(metric) for name, metric in self.metrics.items()}
@@ -72,6 +80,14 @@ class QualityReport:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise UsageError(f"{path} is not a saved QualityReport: give a file that `save` wrote") from error
         return report
+
+
+def _is_same_voice(similarity: float, config: QualityConfig) -> bool:
+    limit = config.min_speaker_similarity
+    if similarity < limit and isinstance(limit, EncodersOwn):  # no encoder asks for more than GE2E
+        with suppress(ModelError):
+            limit, _ = similarity_limits(choose_voice_model(load_settings()).name)
+    return similarity >= limit
 
 
 def _finite(value: float | None) -> float | None:

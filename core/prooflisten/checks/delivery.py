@@ -19,10 +19,10 @@ class Meter(NamedTuple):
 
 METERS = {
     "rms_db": Meter("RMS", "dB"),
-    "lufs": Meter("loudness", "LUFS"),
     "peak_db": Meter("peak", "dB"),
-    "true_peak_db": Meter("true peak", "dB"),
     "noise_floor_db": Meter("noise floor", "dB"),
+    "lufs": Meter("loudness", "LUFS"),
+    "true_peak_db": Meter("true peak", "dB"),
     "head_s": Meter("room tone at the start", "s"),
     "tail_s": Meter("room tone at the end", "s"),
 }
@@ -30,9 +30,18 @@ LOUDNESS, PEAKS, ROOM_TONE = ("rms_db", "lufs"), ("peak_db", "true_peak_db"), ("
 
 
 def missed_rule(
-    rule: str, problem: str, fix: str, profile: Profile, *, severe: bool = False, **context: object
+    rule: str,
+    problem: str,
+    fix: str,
+    profile: Profile,
+    *,
+    severe: bool = False,
+    advisory: bool = False,
+    **context: object,
 ) -> Defect:
     details: Json = {"rule": rule, "profile": profile.name, "fix": fix, **context}
+    if advisory or rule in profile.advice:
+        details["advisory"], severe = True, False
     return Defect(
         kind=Kind.DELIVERY,
         severity=Severity.ERROR if severe else Severity.WARNING,
@@ -42,21 +51,34 @@ def missed_rule(
 
 
 def judge_levels(levels: Levels, profile: Profile) -> Iterator[Defect]:
-    for metric, limits in profile.ranges.items():
+    for metric, (label, unit) in METERS.items():
+        advised: Range | None = getattr(profile, metric)
         value: float | None = getattr(levels, metric)
-        label, unit = METERS[metric]
+        if advised is None or (value is not None and advised.holds(value)):
+            continue
+        required = profile.ranges.get(metric)
         if value is None:
             cause = "no speech was found" if metric in ROOM_TONE else "the file is shorter than 0.4 s"
-            problem = f"{label} cannot be measured, as {cause}"
-            yield missed_rule(metric, problem, "supply the whole recording", profile, metric=metric)
-        elif not limits.holds(value):
-            limit = limits.min if limits.min is not None and value < limits.min else limits.top
-            assert limit is not None
-            shown = _number(value, 1 if abs(value - limit) >= 0.1 else 3)
-            problem = f"{label} is {shown} {unit}, and {profile.name} wants {_wanted(limits, unit)}"
-            severe = metric in LOUDNESS and abs(value - limit) > NOTICEABLE_DB
-            fix = _fix(metric, value, limits, levels, profile)
-            yield missed_rule(metric, problem, fix, profile, severe=severe, metric=metric, value=value, limit=limit)
+            problem, fix = f"{label} cannot be measured, as {cause}", "supply the whole recording"
+            yield missed_rule(metric, problem, fix, profile, advisory=required is None, metric=metric)
+            continue
+        limits = required if required and not required.holds(value) else advised
+        advisory = limits is not required
+        limit = limits.min if limits.min is not None and value < limits.min else limits.top
+        assert limit is not None
+        shown = _number(value, 1 if abs(value - limit) >= 0.1 else 3)
+        wanted = f"{'recommends' if advisory else 'wants'} {_wanted(limits, unit)}"
+        yield missed_rule(
+            metric,
+            f"{label} is {shown} {unit}, and {profile.name} {wanted}",
+            _fix(metric, value, advised, levels, profile),
+            profile,
+            severe=metric in LOUDNESS and abs(value - limit) > NOTICEABLE_DB,
+            advisory=advisory,
+            metric=metric,
+            value=value,
+            limit=limit,
+        )
 
 
 def _fix(metric: str, value: float, limits: Range, levels: Levels, profile: Profile) -> str:

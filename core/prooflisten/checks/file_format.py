@@ -17,13 +17,13 @@ def clock_time(seconds: float) -> str:
 
 
 def judge_encoding(encoding: Encoding, rate: int, duration_s: float, profile: Profile) -> Iterator[Defect]:
-    wants = f"and {profile.name} wants"
     if profile.sample_rates and rate not in profile.sample_rates:
         allowed = " or ".join(f"{allowed / 1000:g}" for allowed in profile.sample_rates)
-        problem = f"the sample rate is {rate / 1000:g} kHz, {wants} {allowed} kHz"
+        problem = f"the sample rate is {rate / 1000:g} kHz, and {profile.asks('sample_rates')} {allowed} kHz"
         yield missed_rule("sample_rates", problem, f"resample to {profile.sample_rates[0] / 1000:g} kHz", profile)
     if profile.max_minutes is not None and duration_s > profile.max_minutes * 60:
-        problem = f"the file lasts {clock_time(duration_s)}, {wants} at most {profile.max_minutes:g} min"
+        wanted = f"{profile.asks('max_minutes')} at most {profile.max_minutes:g} min"
+        problem = f"the file lasts {clock_time(duration_s)}, and {wanted}"
         yield missed_rule("max_minutes", problem, "split it in a pause", profile)
 
     codec = profile.codec or encoding.codec
@@ -35,13 +35,21 @@ def judge_encoding(encoding: Encoding, rate: int, duration_s: float, profile: Pr
         if codec != encoding.codec:
             message = f"This lossless master still needs encoding for {profile.name}: {fix}"
             yield _format_defect(message, rule="codec", profile=profile.name, fix=fix, advisory=True)
-    elif codec != encoding.codec:
-        yield missed_rule("codec", f"the file is {encoding.codec.upper()}, {wants} {codec.upper()}", fix, profile)
-    elif profile.constant_bit_rate and encoding.constant is False:
-        yield missed_rule("constant_bit_rate", f"the bit rate varies, {wants} a constant one", fix, profile)
-    elif profile.min_kbps and encoding.kbps is not None and encoding.kbps < profile.min_kbps * BIT_RATE_SLACK:
-        problem = f"the bit rate is {encoding.kbps:g} kbit/s, {wants} at least {profile.min_kbps:g}"
-        yield missed_rule("min_kbps", problem, fix, profile)
+        return
+    for rule, problem in _missed_by_encoder(encoding, profile):
+        yield missed_rule(rule, problem, fix, profile)
+        if rule not in profile.advice:  # encoding it again mends the rest
+            break
+
+
+def _missed_by_encoder(encoding: Encoding, profile: Profile) -> Iterator[tuple[str, str]]:
+    if profile.codec and profile.codec != encoding.codec:
+        yield "codec", f"the file is {encoding.codec.upper()}, and {profile.asks('codec')} {profile.codec.upper()}"
+    if profile.constant_bit_rate and encoding.constant is False:
+        yield "constant_bit_rate", f"the bit rate varies, and {profile.asks('constant_bit_rate')} a constant one"
+    if profile.min_kbps and encoding.kbps is not None and encoding.kbps < profile.min_kbps * BIT_RATE_SLACK:
+        wanted = f"{profile.asks('min_kbps')} at least {profile.min_kbps:g}"
+        yield "min_kbps", f"the bit rate is {encoding.kbps:g} kbit/s, and {wanted}"
 
 
 def judge_channels(channels: int, dead: Sequence[int], inverted: Sequence[int]) -> Iterator[Defect]:

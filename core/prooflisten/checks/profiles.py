@@ -7,7 +7,15 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import PositiveFloat, PositiveInt, StringConstraints, ValidationError, model_validator
+from pydantic import (
+    PositiveFloat,
+    PositiveInt,
+    StringConstraints,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from prooflisten.errors import UsageError
 from prooflisten.settings.section import Section
@@ -56,6 +64,17 @@ class Profile(Section):
     constant_bit_rate: bool = False
     max_minutes: PositiveFloat | None = None
     same_channels: bool = False  # all files mono or all stereo
+    advice: tuple[str, ...] = ()  # rules that fail no file, such as "codec", or one end of a range: "head_s.min"
+
+    @field_validator("advice")
+    @classmethod
+    def _names_its_rules(cls, advice: tuple[str, ...], known: ValidationInfo) -> tuple[str, ...]:
+        for entry in advice:
+            rule, _, end = entry.partition(".")
+            given = rule != "name" and known.data.get(rule)
+            if not given or (end and (end not in Range.model_fields or getattr(given, end, None) is None)):
+                raise ValueError(f"{entry} is not one of this profile's rules; give the rule too, or correct its name")
+        return advice
 
     @property
     def has_rules(self) -> bool:
@@ -64,24 +83,43 @@ class Profile(Section):
 
     @property
     def ranges(self) -> dict[str, Range]:
-        """The meters that have a rule."""
-        return {metric: limits for metric in METERS if (limits := getattr(self, metric)) is not None}
+        """What the meters must read, advice aside."""
+        required = {}
+        for metric in METERS:
+            if (limits := getattr(self, metric)) is not None and metric not in self.advice:
+                ends = {end: at for end, at in limits if at is not None and f"{metric}.{end}" not in self.advice}
+                if ends:
+                    required[metric] = Range(**ends)
+        return required
+
+    def asks(self, rule: str) -> str:
+        """For a message: "acx wants"."""
+        return f"{self.name} {'recommends' if rule in self.advice else 'wants'}"
 
 
 def load_profile(name: str, custom: Mapping[str, Mapping[str, Any]] | None = None) -> Profile:
     """By name, the user's own before the built-in ones, or from a TOML file of rules."""
     known = {key.lower(): (key, rules) for key, rules in {**_built_in(), **(custom or {})}.items()}
     if found := known.get(name.strip().lower()):
+        if not found[1] and found[0] in (custom or {}):
+            raise _no_rules(f"profile {found[0]}")
         return _validated(*found)
     path = Path(name).expanduser()
     if path.suffix.lower() != ".toml":
         raise UsageError(f"unknown profile {name!r}: use one of {', '.join(known)}, or a .toml file")
     try:
-        return _validated(path.stem, tomllib.loads(decode_text(path.read_bytes())))
+        profile = _validated(path.stem, tomllib.loads(decode_text(path.read_bytes())))
     except OSError as error:
         raise UsageError(f"{name}: the profile cannot be read ({error.strerror}); check its path") from error
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{name} is not valid TOML: {error}") from error
+    if not profile.has_rules:
+        raise _no_rules(name)
+    return profile
+
+
+def _no_rules(profile: str) -> UsageError:
+    return UsageError(f"{profile} holds no rules, so every file would pass: add some, or use --profile none")
 
 
 @cache
@@ -97,6 +135,8 @@ def _validated(name: str, rules: Mapping[str, Any]) -> Profile:
         key = ".".join(map(str, problem["loc"]))
         if problem["type"] == "extra_forbidden":
             raise UsageError(f"profile {name}: {key} is not a rule; correct its name or remove it") from error
+        if problem["type"] == "tuple_type":
+            raise UsageError(f"profile {name}: write {key} as a list, in square brackets") from error
         if problem["type"] == "model_type":
             raise UsageError(f"profile {name}: write {key} as a range, such as {{ min = -23, max = -18 }}") from error
         raise UsageError(f"profile {name}: {key}: {problem['msg'].removeprefix('Value error, ').lower()}") from error

@@ -59,8 +59,8 @@ def absent_measurements(present: Iterable[str], mode: Mode, failure: str | None)
 
 
 def can_be_dismissed(defect: Judged) -> bool:
-    """The shop rejects even a small miss, whatever a reviewer thinks."""
-    return defect.kind != Kind.DELIVERY
+    """The shop rejects even a small miss of a rule, whatever a reviewer thinks. Its advice may be left."""
+    return defect.kind != Kind.DELIVERY or bool(defect.context.get("advisory"))
 
 
 def stops_a_pass(defect: Judged) -> bool:

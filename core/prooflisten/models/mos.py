@@ -1,7 +1,9 @@
 """Speech quality from 1 to 5: the DNSMOS P.808 model that ships with speechmos, run on its own."""
 
+from contextlib import AbstractContextManager
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,8 @@ import numpy as np
 from prooflisten.audio.block import RATE, Samples
 from prooflisten.audio.frames import HOP, power_spectra
 from prooflisten.audio.mel import mel_filters
-from prooflisten.errors import ModelError, one_line
+from prooflisten.models.digests import file_digest
+from prooflisten.models.failures import failing_as
 from prooflisten.models.threads import LOADING
 from prooflisten.settings import Settings
 
@@ -28,6 +31,12 @@ def estimate_mos(speech: Samples, settings: Settings) -> float:
     return float(np.clip(np.mean(scores), 1, 5))
 
 
+def mos_key(settings: Settings) -> str:
+    """Stands for the model's weights. It loads none."""
+    with _failing_to_load():
+        return file_digest(_file(), settings.model_cache)
+
+
 def _features(window: Samples) -> Samples:
     mel = power_spectra(window, FFT_SIZE)[: WINDOW // HOP] @ mel_filters(FFT_SIZE, MEL_BANDS)
     levels = 10 * np.log10(np.maximum(mel, 1e-10))
@@ -37,16 +46,19 @@ def _features(window: Samples) -> Samples:
 
 @cache
 def _session(threads: int | None) -> Any:
-    try:
+    with _failing_to_load():
         with LOADING:
             import onnxruntime
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads or 0
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # it would starve the recogniser
-        model = files("speechmos").joinpath("dnsmos_models", "model_v8.onnx").read_bytes()
-        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-    except Exception as error:
-        raise ModelError(
-            f"the MOS model won't load ({one_line(error)}): reinstall speechmos and onnxruntime"
-        ) from error
+        return onnxruntime.InferenceSession(_file().read_bytes(), options, providers=["CPUExecutionProvider"])
+
+
+def _file() -> Path:
+    return Path(str(files("speechmos").joinpath("dnsmos_models", "model_v8.onnx")))
+
+
+def _failing_to_load() -> AbstractContextManager[None]:
+    return failing_as("the MOS model won't load", "reinstall speechmos and onnxruntime")

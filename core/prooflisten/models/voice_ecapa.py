@@ -4,34 +4,31 @@ import sys
 from pathlib import Path
 
 from prooflisten.audio.block import Samples
-from prooflisten.models.voice_encoder import VoiceEncoder, torch_device
+from prooflisten.models.device import torch_device
+from prooflisten.models.sources import FolderSource, find_source, reach_hub
+from prooflisten.models.voice_encoder import VoiceEncoder
 
 ECAPA = "speechbrain/spkrec-ecapa-voxceleb"
 RECIPE, WEIGHTS = "hyperparams.yaml", "embedding_model.ckpt"
-HUB_TIMEOUT_S = 5
 
 
-def speechbrain_folder(model: str) -> Path:
+def speechbrain_folder(model: str, cache: Path) -> Path:
     """The folder itself, or the hub's files. Those already downloaded need no network."""
-    folder = Path(model).expanduser()
-    if folder.is_dir() or folder.is_absolute() or model.startswith("."):
-        if not (folder / RECIPE).is_file():
-            raise FileNotFoundError(f"there is no {folder / RECIPE}")
-        return folder
-
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url, snapshot_download, try_to_load_from_cache
-
-    recipe, weights = (try_to_load_from_cache(model, name) for name in (RECIPE, WEIGHTS))
-    if isinstance(recipe, str) and isinstance(weights, str) and _complete(Path(recipe)):
-        return Path(recipe).parent
-    get_hf_file_metadata(hf_hub_url(model, RECIPE), timeout=HUB_TIMEOUT_S)  # fails fast, where a download would retry
-    return Path(snapshot_download(model, allow_patterns=["*.yaml", "*.ckpt", "*.txt"]))
+    source = find_source(model, RECIPE)
+    if isinstance(source, FolderSource):
+        if not (source.folder / RECIPE).is_file():
+            raise FileNotFoundError(f"there is no {source.folder / RECIPE}")
+        return source.folder
+    if recipe := source.downloaded(RECIPE):
+        names = [RECIPE, WEIGHTS, *_files_named_in(recipe)]
+        if all(map(source.downloaded, names)):  # else the download was interrupted
+            return source.fetch(names, cache)
+    reach_hub(source.repository, source.commit, RECIPE)
+    return source.fetch(["*.yaml", "*.ckpt", "*.txt"], cache)
 
 
-def _complete(recipe: Path) -> bool:
-    """Whether an interrupted download left out none of the files that the recipe names."""
-    names = [line.rpartition(">/")[2].strip() for line in recipe.read_text("utf-8").splitlines() if "path>/" in line]
-    return all((recipe.parent / name).is_file() for name in names)
+def _files_named_in(recipe: Path) -> list[str]:
+    return [line.rpartition(">/")[2].strip() for line in recipe.read_text("utf-8").splitlines() if "path>/" in line]
 
 
 def disarm_lazy_modules() -> None:
@@ -48,8 +45,7 @@ class SpeechBrainEncoder(VoiceEncoder):
     limits = (0.45, 0.55)
     stride = 3
 
-    def __init__(self, name: str, device: str, threads: int | None) -> None:
-        folder = str(speechbrain_folder(name))
+    def __init__(self, name: str, folder: Path, device: str, threads: int | None) -> None:
         from speechbrain.inference.classifiers import EncoderClassifier
 
         from prooflisten.models.torch_layers import Arithmetic
@@ -59,8 +55,8 @@ class SpeechBrainEncoder(VoiceEncoder):
         self.name, self.threads = name, threads
         chosen = torch_device(device)
         self._model = EncoderClassifier.from_hparams(
-            source=folder,
-            overrides={"pretrained_path": folder},  # the recipe names the hub, even in a folder of one's own
+            source=str(folder),
+            overrides={"pretrained_path": str(folder)},  # the recipe names the hub, even in a folder of one's own
             overrides_must_match=False,
             run_opts={"device": "cuda:0" if chosen == "cuda" else chosen},
         )

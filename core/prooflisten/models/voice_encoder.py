@@ -46,9 +46,3 @@ class VoiceEncoder(ABC):
 def unit(vectors: Samples) -> Samples:
     scaled: Samples = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
     return scaled
-
-
-def torch_device(device: str) -> str:
-    import torch
-
-    return ("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device

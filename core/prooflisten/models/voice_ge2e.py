@@ -1,6 +1,5 @@
 """Resemblyzer's GE2E encoder. Only its weights are used: importing the package would bring in librosa and numba."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -8,18 +7,14 @@ import numpy as np
 from prooflisten.audio.block import Samples
 from prooflisten.audio.frames import HOP, power_spectra
 from prooflisten.audio.mel import mel_filters
-from prooflisten.models.voice_encoder import VoiceEncoder, torch_device
+from prooflisten.models.device import torch_device
+from prooflisten.models.voice_encoder import VoiceEncoder
 
 GE2E = "ge2e"
 FFT_SIZE, MEL_BANDS, SIZE, LAYERS = 400, 40, 256, 3
 # The long-term spectrum of narration, as dB at some mel bands.
 USUAL_SPECTRUM = ((0, 2, 5, 11, 18, 30, 39), (-6, -1, -3, -12, -14, -23, -33))
 EQUALISED_SHARE, SMOOTHING_BANDS, LARGEST_CORRECTION_DB = 0.9, 3, 15
-
-
-def ge2e_weights() -> Path | None:
-    package = find_spec("resemblyzer")
-    return Path(package.origin).with_name("pretrained.pt") if package and package.origin else None
 
 
 class Ge2eEncoder(VoiceEncoder):

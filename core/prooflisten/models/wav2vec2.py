@@ -1,6 +1,7 @@
 """The second opinion: a wav2vec2 model that spells what it hears, with no language model to tidy it up."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -11,9 +12,9 @@ from torch.nn import functional
 
 from prooflisten.audio.block import Samples
 from prooflisten.models.torch_layers import Arithmetic, LayerNorm, Linear, self_attention, sliding_rows
-from prooflisten.models.whisper_files import fetch
 from prooflisten.text.hearing import ALPHABET
 
+FILES = ("config.json", "vocab.json", "model.safetensors")
 _GRID = 2560  # samples; few distinct lengths, since each new shape costs the CPU's kernels a compilation
 
 
@@ -64,8 +65,7 @@ class _Layer:
 class Speller:
     """Runs the published weights directly: importing transformers takes longer than checking a short chapter."""
 
-    def __init__(self, model: str, device: str) -> None:
-        folder = fetch(model, ["config.json", "vocab.json", "model.safetensors"])
+    def __init__(self, folder: Path, device: str) -> None:
         config = json.loads((folder / "config.json").read_bytes())
         if config.get("architectures") != ["Wav2Vec2ForCTC"]:
             raise ValueError("it is not a Wav2Vec2ForCTC model")

@@ -41,7 +41,7 @@ class Whisper:
         self._tokenizer = Tokenizer.from_str((folder / "tokenizer.json").read_text("utf-8"))
         self._bands = weights["encoder/conv1/weight"].shape[1]
         self._encode = load_encoder(folder, weights, device)
-        self._decoder = Decoder(weights, config["alignment_heads"], Arithmetic.for_weights(device))
+        self._decoder = Decoder(weights, config.get("alignment_heads") or [], Arithmetic.for_weights(device))
 
         marks = {token.content: index for index, token in self._tokenizer.get_added_tokens_decoder().items()}
         multilingual = self._decoder.vocabulary_size >= _MULTILINGUAL_VOCABULARY
@@ -52,7 +52,7 @@ class Whisper:
         self.end: int = marks["<|endoftext|>"]
         self._no_speech = marks.get("<|nospeech|>") or marks["<|nocaptions|>"]
         self._allowed = torch.zeros(self._decoder.vocabulary_size, device=device)
-        self._allowed[config["suppress_ids"]] = -torch.inf
+        self._allowed[config.get("suppress_ids") or []] = -torch.inf  # as an index, None would be every token
         self._allowed[self.end + 1 :] = -torch.inf
 
     def tokens(self, text: str) -> list[int]:

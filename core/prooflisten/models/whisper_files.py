@@ -1,53 +1,55 @@
 """Finds a Whisper model in CTranslate2's format, converting it once if need be."""
 
-import hashlib
+import logging
 import shutil
 from pathlib import Path
 
 from filelock import FileLock
 
+from prooflisten.hashing import key_of
+from prooflisten.models.digests import folder_digest
+from prooflisten.models.failures import writing_to
+from prooflisten.models.sources import FolderSource, find_source
+
+log = logging.getLogger("prooflisten")
+
 _TOKENIZER = "tokenizer.json"
-
-
-def fetch(model: str, patterns: list[str]) -> Path:
-    """The folder itself, or the hub's files; those already downloaded need no network."""
-    folder = Path(model).expanduser()
-    if folder.is_dir():
-        return folder
-    if folder.is_absolute() or model.startswith("."):
-        raise FileNotFoundError(f"there is no folder {folder}")
-
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
-
-    cached = [try_to_load_from_cache(model, name) for name in patterns]
-    paths = [Path(path) for path in cached if isinstance(path, str)]
-    if len(paths) == len(patterns):
-        return paths[0].parent
-    return Path(snapshot_download(model, allow_patterns=patterns))
+_SEAL = ".digest"  # of the other files, as they were converted
+_PATTERNS = ("*.json", "*.txt", "model.bin", "model.safetensors", "model-*.safetensors")
 
 
 def whisper_folder(model: str, cache: Path) -> Path:
     """A folder that CTranslate2 can load, for a hub id or a folder in either format."""
-    source = Path(model).expanduser()
-    if (source / "model.bin").is_file():
-        return source
-    identity = f"{source.resolve()} {_last_change(source)}" if source.is_dir() else model
-    target = cache.expanduser() / "whisper" / f"{source.name}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
-    if target.is_dir():
+    source = find_source(model)
+    if isinstance(source, FolderSource) and (source.folder / "model.bin").is_file():
+        return source.folder
+    target = cache.expanduser() / "whisper" / f"{source.label}-{key_of(source.content_key(cache))[:12]}"
+    if _is_intact(target, cache):
         return target
 
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{target}.lock"):
-        if not target.is_dir():
+    with writing_to(cache):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(f"{target}.lock").acquire()
+    with lock:
+        if not _is_intact(target, cache):
+            if target.exists():
+                log.warning("%s in the model cache is damaged, so it is made again", target)
+            original = source.fetch(_PATTERNS, cache)
             draft = Path(f"{target}.partial")  # renamed into place, so that a kill leaves no half model
-            shutil.rmtree(draft, ignore_errors=True)
-            _convert(fetch(model, ["*.json", "*.txt", "model.bin", "model.safetensors", "model-*.safetensors"]), draft)
-            draft.rename(target)
+            for leftover in (draft, target):
+                shutil.rmtree(leftover, ignore_errors=True)
+            with writing_to(cache):
+                _convert(original, draft)
+                (draft / _SEAL).write_text(folder_digest(draft, cache))
+                draft.rename(target)
     return target
 
 
-def _last_change(folder: Path) -> int:
-    return max((file.stat().st_mtime_ns for file in folder.iterdir()), default=0)
+def _is_intact(folder: Path, cache: Path) -> bool:
+    try:
+        return (folder / _SEAL).read_bytes() == folder_digest(folder, cache).encode()
+    except OSError:
+        return False
 
 
 def _convert(source: Path, target: Path) -> None:
@@ -59,9 +61,9 @@ def _convert(source: Path, target: Path) -> None:
 
     from ctranslate2.converters import TransformersConverter
     from transformers import AutoTokenizer
-    from transformers.utils import logging
+    from transformers.utils.logging import disable_progress_bar
 
-    logging.disable_progress_bar()
+    disable_progress_bar()
     TransformersConverter(str(source)).convert(str(target), quantization="int8")
     if (source / _TOKENIZER).is_file():
         shutil.copyfile(source / _TOKENIZER, target / _TOKENIZER)

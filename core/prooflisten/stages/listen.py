@@ -1,9 +1,9 @@
 """The listening stage: from a block of audio to its words, and the evidence on each doubtful one."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import zip_longest
@@ -14,7 +14,8 @@ import numpy as np
 
 from prooflisten.audio.block import Block, Samples
 from prooflisten.checks.proofing.triage import still_in_doubt
-from prooflisten.errors import ModelError, one_line
+from prooflisten.errors import ModelError
+from prooflisten.hashing import key_of
 from prooflisten.listening import evidence, takes
 from prooflisten.listening.draft import Drafter
 from prooflisten.listening.evidence import Source
@@ -22,6 +23,9 @@ from prooflisten.listening.placing import place
 from prooflisten.listening.voicing import Voicing
 from prooflisten.listening.window import CLIP_GAP_S, Window, pack
 from prooflisten.listening.word_times import unworded
+from prooflisten.models.device import torch_device
+from prooflisten.models.failures import failing_as
+from prooflisten.models.sources import find_source
 from prooflisten.models.threads import LOADING, SecondLane, second_lane, use_threads
 from prooflisten.models.whisper_files import whisper_folder
 from prooflisten.settings import Settings
@@ -37,7 +41,7 @@ if TYPE_CHECKING:
     from prooflisten.models.whisper import Whisper
     from prooflisten.models.whisper_decoder import Memory
 
-__all__ = ["CLIP_GAP_S", "VERSION", "Hearing", "Listener", "Script", "load_listener"]
+__all__ = ["CLIP_GAP_S", "VERSION", "Hearing", "Listener", "Script", "listening_key", "load_listener"]
 
 VERSION = 2  # of what a hearing holds; a stored one of another version is made again
 
@@ -55,6 +59,9 @@ class Listener:
     def load(self, *, second_opinion: bool = False) -> None:
         """Load now what would be loaded on first use. Only a manuscript calls for the second opinion."""
         _ = self._whisper, second_opinion and self._speller
+
+    def load_second_opinion(self) -> None:
+        _ = self._speller
 
     def hear(
         self, block: Block, script: Script | None, previous: Hearing | None, following: Sequence[Block] = ()
@@ -106,7 +113,7 @@ class Listener:
             scripts = [Script(Manuscript(" ".join(script.manuscript.text for script in scripts)), self._language)]
         voicing = Voicing.of(window.samples)
         whisper = self._whisper
-        with self._failing_as(f"the recogniser {self._models.model} failed", "check the device and its memory"):
+        with failing_as(f"the recogniser {self._models.model} failed", "check the device and its memory"):
             made = takes.transcribe(
                 whisper,
                 window.samples,
@@ -159,19 +166,13 @@ class Listener:
 
     @cached_property
     def _device(self) -> str:
-        import torch
-
         use_threads(self._threads)
-        if self._device_setting == "cpu":
-            return "cpu"
-        if self._device_setting == "cuda" and not torch.cuda.is_available():
-            raise ModelError("device is set to cuda, but torch finds no GPU: set it to auto or cpu")
-        return "cuda" if torch.cuda.is_available() else "cpu"
+        return torch_device(self._device_setting)
 
     @cached_property
     def _whisper(self) -> "Whisper":
         name = self._models.model
-        with LOADING, self._failing_as(f"cannot load the recogniser {name}", "check recogniser.model and language"):
+        with LOADING, _failing_to_load_recogniser(name):
             folder = whisper_folder(name, self._cache)
 
             from prooflisten.models.whisper import Whisper
@@ -183,30 +184,44 @@ class Listener:
         name = self._models.second_opinion_for(self._language)
         if name is None:
             return None
-        with (
-            LOADING,
-            self._failing_as(
-                f"cannot load the second opinion {name}", 'check recogniser.second_opinion, or set it to "none"'
-            ),
-        ):
-            from prooflisten.models.wav2vec2 import Speller
+        remedy = 'check recogniser.second_opinion, or set it to "none"'
+        with LOADING, failing_as(f"cannot load the second opinion {name}", remedy):
+            from prooflisten.models.wav2vec2 import FILES, Speller
 
-            return Speller(name, self._device)
+            return Speller(find_source(name).fetch(FILES, self._cache), self._device)
 
-    @staticmethod
-    @contextmanager
-    def _failing_as(what: str, remedy: str) -> Iterator[None]:
-        try:
-            yield
-        except ModelError:
-            raise
-        except Exception as error:  # each model library has errors of its own
-            raise ModelError(f"{what}: {one_line(error).rstrip('.')}; {remedy}") from error
+
+def _failing_to_load_recogniser(name: str) -> AbstractContextManager[None]:
+    return failing_as(f"cannot load the recogniser {name}", "check recogniser.model and language")
+
+
+def listening_key(settings: Settings, *, ask_hub: bool = True) -> str:
+    """Stands for the weights that would listen on this host. It loads none, and downloads none.
+
+    Raises ModelError if the recogniser cannot be found.
+    """
+    models, cache = settings.recogniser, settings.model_cache
+    with _failing_to_load_recogniser(models.model):
+        recogniser = find_source(models.model, ask_hub=ask_hub).content_key(cache)
+    second_opinion = name = models.second_opinion_for(base_language(settings.language))
+    # One that cannot be found adds nothing to a hearing: a block that needs it fails.
+    with suppress(ModelError, OSError):
+        second_opinion = name and find_source(name, ask_hub=ask_hub).content_key(cache)
+    return key_of(recogniser, second_opinion, VERSION)
 
 
 def load_listener(settings: Settings) -> Listener:
-    """The process's listener. It loads its models on first use."""
-    return _listener(settings.recogniser, settings.language, settings.model_cache, settings.device, settings.threads)
+    """The process's listener. It loads its models on first use, and new weights get a new listener."""
+    key = None
+    with suppress(ModelError):  # its first use fetches the model, or says why it cannot
+        key = listening_key(settings, ask_hub=False)
+    return _listener(
+        key, settings.recogniser, settings.language, settings.model_cache, settings.device, settings.threads
+    )
 
 
-_listener = lru_cache(maxsize=1)(Listener)  # one at a time, since each holds its models in memory
+@lru_cache(maxsize=1)  # one at a time, since each holds its models in memory
+def _listener(
+    _key: str | None, models: RecogniserSettings, language: str, cache: Path, device: str, threads: int | None
+) -> Listener:
+    return Listener(models, language, cache, device, threads)

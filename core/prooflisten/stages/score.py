@@ -10,8 +10,9 @@ from prooflisten.checks.signal import artifact_score, signal_defects
 from prooflisten.checks.voice_change import voice_changes
 from prooflisten.checks.voice_track import VoiceTrack, print_of, track_voice
 from prooflisten.findings import Defect, Findings, Json, Kind, Measurement, Severity
-from prooflisten.models.mos import MOS_MODEL, estimate_mos
-from prooflisten.models.voice import load_voice_encoder
+from prooflisten.hashing import key_of
+from prooflisten.models.mos import MOS_MODEL, estimate_mos, mos_key
+from prooflisten.models.voice import load_voice_encoder, voice_key
 from prooflisten.settings import Settings
 from prooflisten.stages.prepare import Prepared
 
@@ -23,6 +24,11 @@ SHORTEST_SPEECH_S = 0.25
 class SoundVerdict:
     findings: Findings
     voice: Json | None  # the chapter's voice print; None without speech or an encoder
+
+
+def scoring_key(settings: Settings, voice_model: str) -> str:
+    """Stands for the weights that would score on this host. It loads none. Raises ModelError if one cannot be found."""
+    return key_of(mos_key(settings), voice_model, voice_key(voice_model, settings), VERSION)
 
 
 def score_block(block: Block, settings: Settings, voice_model: str | None) -> Json:

@@ -14,6 +14,7 @@ from prooflisten.store.columns import utc_now
 from prooflisten.store.results import save_hearing
 from prooflisten.store.tables import BlockRow, Take
 from prooflisten.timing.stopwatch import Stopwatch
+from prooflisten_workers.steps.keys import file_hearings
 from prooflisten_workers.steps.worker import Job
 
 
@@ -23,6 +24,7 @@ def run_decode(job: Job) -> None:
         raise SlotBusyError(f"a capture is live on {job.settings.host}")
     listener = load_listener(job.settings)
     at_low_priority(job.settings, listener.load)
+    file_hearings(job)
     takes = {take.id: take for take in job.takes}
     is_last_attempt = job.step.attempts >= job.settings.cluster.max_attempts
     # On the last attempt clips go one at a time, so that the blame falls on the right one.

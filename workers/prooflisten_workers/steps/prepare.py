@@ -1,28 +1,35 @@
 """Prepare: one pass over each file of a parcel, for its meters and its blocks."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from prooflisten.audio.block import Block
-from prooflisten.errors import AudioError
+from prooflisten.errors import AudioError, ModelError
 from prooflisten.findings import audio_defect
 from prooflisten.settings import Mode
 from prooflisten.stages.prepare import Prepared, judge_prepared, prepare, probe
 from prooflisten.store.columns import utc_now
 from prooflisten.store.results import block_row, fail_take, save_findings
 from prooflisten.store.tables import BlockRow, StepKind, Take, TranscriptLine
-from prooflisten_workers.steps.reuse import Keys, borrow, find_lenders
+from prooflisten_workers.steps.keys import Keys
+from prooflisten_workers.steps.reuse import Wanted, borrow, find_lenders, was_scored
 from prooflisten_workers.steps.runs import plan_runs
+from prooflisten_workers.steps.score import voice_model_of_batch
 from prooflisten_workers.steps.worker import Job
 
 
 def run_prepare(job: Job) -> None:
+    keys = Keys(job.settings)
     # A duration marks a take that an earlier attempt has finished.
     for take in job.one_by_one([take for take in job.takes if take.failure is None and take.duration_s is None]):
         try:
-            (_probe if job.settings.mode is Mode.GENERATE else _prepare)(job, take)
+            if job.settings.mode is Mode.GENERATE:
+                _probe(job, take)
+            else:
+                _prepare(job, take, keys)
         except AudioError as error:
             with job.lease.commit() as session:
                 fail_take(session, take, audio_defect(error))
@@ -37,10 +44,10 @@ def _probe(job: Job, take: Take) -> None:
         session.execute(update(Take).where(Take.id == take.id).values(duration_s=duration_s))
 
 
-def _prepare(job: Job, take: Take) -> None:
-    keys = Keys.of(take, job.settings)
+def _prepare(job: Job, take: Take, keys: Keys) -> None:
+    wanted = Wanted(prepare_key=keys.prepare(take), decode_key=keys.decode(take), score_key=_score_key(job, take, keys))
     with job.worker.database.read() as session:
-        lenders = find_lenders(session, take, keys, job.batch, needs_blocks=job.settings.mode.uses_models)
+        lenders = find_lenders(session, take, wanted, needs_blocks=job.settings.mode.uses_models)
     if lenders.whole:
         prepared, rows = Prepared.from_json(lenders.whole[0]), lenders.whole[1]
     else:
@@ -48,10 +55,25 @@ def _prepare(job: Job, take: Take) -> None:
     findings = judge_prepared(prepared, job.settings, job.profile)
     with job.lease.commit() as session:
         _add_new_blocks(session, take, rows)
-        borrow(session, take, lenders)
-        results = {"duration_s": prepared.duration_s, "prepared": prepared.to_json(), **vars(keys)}
+        borrow(session, take, wanted, lenders)
+        results = {"duration_s": prepared.duration_s, "prepared": prepared.to_json(), "prepare_key": wanted.prepare_key}
         session.execute(update(Take).where(Take.id == take.id).values(results))
         save_findings(session, take, StepKind.PREPARE, findings)
+
+
+def _score_key(job: Job, take: Take, keys: Keys) -> str | None:
+    """Only audio that was scored before needs the voice encoder chosen now. Else that would hold up the recogniser."""
+
+    def has_scored_it(voice_model: str) -> bool:
+        key = keys.score(take, voice_model)
+        with job.worker.database.read() as session:
+            return key is not None and was_scored(session, Take.score_key == key)
+
+    with job.worker.database.read() as session:
+        is_known = was_scored(session, Take.prepare_key == keys.prepare(take))
+    with suppress(ModelError):  # the score step will try again
+        return keys.score(take, voice_model_of_batch(job, has_scored_it)) if is_known else None
+    return None
 
 
 def _read(job: Job, take: Take) -> tuple[Prepared, list[BlockRow]]:

@@ -1,16 +1,13 @@
 """Results are keyed by content, so audio that was met before costs nothing."""
 
 from dataclasses import dataclass
-from typing import Self
 
-from sqlalchemy import ColumnElement, func, insert, literal, select, update
-from sqlalchemy.orm import Session, aliased, undefer
+from sqlalchemy import ColumnElement, exists, func, insert, literal, select, update
+from sqlalchemy.orm import InstrumentedAttribute, Session, aliased, undefer
 
 from prooflisten.findings import Json
-from prooflisten.hashing import key_of
-from prooflisten.settings import Settings
-from prooflisten.stages import listen, prepare, score
-from prooflisten.store.tables import Batch, BlockRow, Take, TranscriptLine
+from prooflisten.store.tables import BlockRow, Take, TranscriptLine
+from prooflisten_workers.steps.keys import file_under
 
 LENDERS_CONSIDERED = 5
 DECODE_COLUMNS = ("hearing", "decode_s", "decoding", "host", "prep_s", "ready_at", "started_at", "finished_at")
@@ -19,22 +16,12 @@ NO_SYNC = {"synchronize_session": False}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Keys:
-    prepare_key: str
-    decode_key: str
-    score_key: str
+class Wanted:
+    """The keys of the results that a take can use. None matches nothing."""
 
-    @classmethod
-    def of(cls, take: Take, settings: Settings) -> Self:
-        options = settings.options()
-        blocks = take.audio_key, take.span_s, settings.mode.uses_models, settings.block_seconds, prepare.VERSION
-        text = take.manuscript_key, settings.language
-        prepare_key = key_of(blocks, settings.max_file_hours)
-        return cls(
-            prepare_key=prepare_key,
-            decode_key=key_of(blocks, text, options["recogniser"], listen.VERSION),
-            score_key=key_of(prepare_key, options["speaker"], score.VERSION),
-        )
+    prepare_key: str
+    decode_key: str | None
+    score_key: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,13 +33,15 @@ class Lenders:
     whole: tuple[Json, list[BlockRow]] | None  # what prepare would make, if no audio need be read at all
 
 
-def find_lenders(session: Session, take: Take, keys: Keys, batch: Batch, *, needs_blocks: bool) -> Lenders:
-    decoded, decoded_count = _best(session, take, Take.decode_key == keys.decode_key, BlockRow.finished_at.is_not(None))
-    same_voice = Take.batch_id.in_(select(Batch.id).where(Batch.voice_model == (batch.voice_model or "")))
-    scored, scored_count = _best(
-        session, take, (Take.score_key == keys.score_key) & same_voice, BlockRow.score_s.is_not(None)
-    )
-    prepared_alike = select(Take).where(Take.prepare_key == keys.prepare_key, Take.id != take.id)
+def was_scored(session: Session, alike: ColumnElement[bool]) -> bool:
+    scored = select(Take.id).join(BlockRow).where(alike, BlockRow.score_s.is_not(None))
+    return session.scalar(scored.limit(1)) is not None
+
+
+def find_lenders(session: Session, take: Take, wanted: Wanted, *, needs_blocks: bool) -> Lenders:
+    decoded, decoded_count = _best(session, take, Take.decode_key, wanted.decode_key, BlockRow.finished_at.is_not(None))
+    scored, scored_count = _best(session, take, Take.score_key, wanted.score_key, BlockRow.score_s.is_not(None))
+    prepared_alike = select(Take).where(Take.prepare_key == wanted.prepare_key, Take.id != take.id)
     whole = None
     if twin := session.scalar(prepared_alike.options(undefer(Take.prepared)).order_by(Take.id.desc()).limit(1)):
         rows = session.scalars(select(BlockRow).where(BlockRow.take_id == twin.id).order_by(BlockRow.index)).all()
@@ -61,34 +50,58 @@ def find_lenders(session: Session, take: Take, keys: Keys, batch: Batch, *, need
     return Lenders(decoded=decoded, scored=scored, whole=whole)
 
 
-def borrow(session: Session, take: Take, lenders: Lenders) -> None:
-    """Fill this take's unfinished blocks from the lenders'. A reused block keeps its original timings."""
-    lent = aliased(BlockRow)
-    same_block = BlockRow.take_id == take.id, lent.index == BlockRow.index
+def borrow(session: Session, take: Take, wanted: Wanted, lenders: Lenders) -> None:
+    """Fill this take's unfinished blocks from the lenders', and file it under the keys of what it then holds."""
+    for column, key, done in (
+        (Take.decode_key, wanted.decode_key, BlockRow.finished_at.is_not(None)),
+        (Take.score_key, wanted.score_key, BlockRow.score_s.is_not(None)),
+    ):
+        # An earlier try that made nothing does not bind this one to its weights.
+        is_blank = ~exists().where(BlockRow.take_id == take.id, done)
+        blank = update(Take).where(Take.id == take.id, column.is_not(None), is_blank)
+        session.execute(blank.values({column: None}), execution_options=NO_SYNC)
+        file_under(session, take, column, key)
     if lenders.scored:
-        unscored = update(BlockRow).where(*same_block, lent.take_id == lenders.scored, BlockRow.score_s.is_(None))
-        session.execute(
-            unscored.values({name: getattr(lent, name) for name in SCORE_COLUMNS}), execution_options=NO_SYNC
-        )
+        _copy_blocks(session, take, lenders.scored, Take.score_key == wanted.score_key, "score_s", SCORE_COLUMNS)
     if lenders.decoded:
-        undecoded = select(BlockRow.index).where(BlockRow.take_id == take.id, BlockRow.finished_at.is_(None))
-        line = TranscriptLine
-        columns = line.block_index, line.line, line.start_s, line.end_s, line.text
-        lines = select(literal(take.id), *columns).where(
-            line.take_id == lenders.decoded, line.block_index.in_(undecoded)
-        )
-        session.execute(insert(line).from_select([line.take_id, *columns], lines))
-        reusable = lent.take_id == lenders.decoded, lent.finished_at.is_not(None), BlockRow.finished_at.is_(None)
-        values = {name: getattr(lent, name) for name in DECODE_COLUMNS}
-        session.execute(
-            update(BlockRow).where(*same_block, *reusable).values(reused=True, **values), execution_options=NO_SYNC
-        )
+        alike = Take.decode_key == wanted.decode_key
+        _copy_blocks(session, take, lenders.decoded, alike, "finished_at", DECODE_COLUMNS, reused=True)
+        _copy_lines(session, take, lenders.decoded)
+
+
+def _copy_blocks(
+    session: Session,
+    take: Take,
+    lender: int,
+    alike: ColumnElement[bool],
+    done: str,
+    columns: tuple[str, ...],
+    **values: object,
+) -> None:
+    """A reused block keeps its original timings. The lender may have run on since it was found, on other weights."""
+    lent = aliased(BlockRow)
+    lacking = BlockRow.take_id == take.id, getattr(BlockRow, done).is_(None)
+    on_offer = lent.take_id == lender, getattr(lent, done).is_not(None), exists().where(Take.id == lender, alike)
+    copying = update(BlockRow).where(*lacking, *on_offer, lent.index == BlockRow.index)
+    session.execute(copying.values(values | {name: getattr(lent, name) for name in columns}), execution_options=NO_SYNC)
+
+
+def _copy_lines(session: Session, take: Take, lender: int) -> None:
+    """For just the blocks that were copied: a running lender may have finished another since."""
+    line, own = TranscriptLine, aliased(TranscriptLine)
+    has_lines = exists().where(own.take_id == take.id, own.block_index == BlockRow.index)
+    copied = select(BlockRow.index).where(BlockRow.take_id == take.id, BlockRow.reused, ~has_lines)
+    columns = line.block_index, line.line, line.start_s, line.end_s, line.text
+    lines = select(literal(take.id), *columns).where(line.take_id == lender, line.block_index.in_(copied))
+    session.execute(insert(line).from_select([line.take_id, *columns], lines))
 
 
 def _best(
-    session: Session, take: Take, alike: ColumnElement[bool], done: ColumnElement[bool]
+    session: Session, take: Take, column: InstrumentedAttribute[str | None], key: str | None, done: ColumnElement[bool]
 ) -> tuple[int | None, int]:
-    recent = select(Take.id).where(alike, Take.id != take.id).order_by(Take.id.desc()).limit(LENDERS_CONSIDERED)
+    if key is None:
+        return None, 0
+    recent = select(Take.id).where(column == key, Take.id != take.id).order_by(Take.id.desc()).limit(LENDERS_CONSIDERED)
     counts = select(BlockRow.take_id, func.count()).where(BlockRow.take_id.in_(recent), done).group_by(BlockRow.take_id)
     best = session.execute(counts.order_by(func.count().desc(), BlockRow.take_id.desc()).limit(1)).first()
     return (best[0], best[1]) if best else (None, 0)
