@@ -19,9 +19,9 @@ import stored
 from huggingface_hub import hf_hub_download
 from scoring import FAMILIES, GROUPS, Score, score
 
+from prooflisten.proofing.word_errors import proof_chapter
+from prooflisten.recognition.hearing import Hearing
 from prooflisten.settings import load_settings
-from prooflisten.stages.proof import proof_chapter
-from prooflisten.text.hearing import Hearing
 
 SENSITIVITIES = (0.1, 0.3, 0.5, 0.7, 0.9)
 

@@ -20,11 +20,11 @@ import stored
 from scipy.optimize import minimize
 from scoring import GROUPS, points_at
 
-from prooflisten.checks.proofing.chapter import Chapter
-from prooflisten.checks.proofing.confidence import features, is_passage
-from prooflisten.checks.proofing.evidence import Evidence
-from prooflisten.text.hearing import Hearing
-from prooflisten.text.script import Script
+from prooflisten.manuscript.script import Script
+from prooflisten.proofing.aligned import AlignedText
+from prooflisten.proofing.confidence import features, is_passage
+from prooflisten.proofing.evidence import Evidence
+from prooflisten.recognition.hearing import Hearing
 
 FAULTS_PER_HOUR = 250  # the prior: a confidence is a probability in a recording with this many word faults
 # Faults are planted evenly, but real ones are taken to be commoner where Whisper is often wrong: this is the power.
@@ -34,7 +34,7 @@ SHRINKAGE = 0.5  # keeps the weights small
 
 def labelled(script: Script, hearings: list[Hearing], faults: list[dict]) -> Iterator[tuple[Evidence, bool]]:
     """Each suspicion about a few words, and whether it is a planted fault. Those near other faults are left out."""
-    chapter = Chapter(hearings, script, None)
+    chapter = AlignedText(hearings, script, None)
     for suspicion, evidence in chapter.weighed():
         near = [fault for fault in faults if points_at(suspicion.start_s, suspicion.end_s, fault)]
         if is_passage(evidence) or evidence.unworded_s or any(fault["kind"] not in GROUPS["word"] for fault in near):

@@ -30,7 +30,7 @@ from prooflisten.store.tables import Batch, BlockRow, Take
 from prooflisten_workers.forecast import time_left_s
 from prooflisten_workers.steps.worker import Worker
 from prooflisten_workers.submission import Request
-from prooflisten_workers.submitting import submit_request
+from prooflisten_workers.submission.submit import submit_request
 
 EXAMPLE_BOOK = Path(__file__).resolve().parents[1] / "examples" / "book"
 TOLERANCE = 0.15

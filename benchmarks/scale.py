@@ -25,8 +25,8 @@ import soxr
 
 from prooflisten.audio.reader import read_mono
 from prooflisten.inputs.discover import discover
+from prooflisten.manuscript.readers import read_manuscript
 from prooflisten.settings import load_settings
-from prooflisten.text.readers import read_manuscript
 from prooflisten.timing.stopwatch import Stopwatch
 
 RATE = 22_050

@@ -20,11 +20,11 @@ from scoring import GROUPS, Score
 from prooflisten.audio.arrays import ArrayAudio
 from prooflisten.audio.block import RATE
 from prooflisten.audio.cutter import BlockCutter
+from prooflisten.audio.prepare import prepare
 from prooflisten.audio.reader import read_mono
-from prooflisten.models.voice import choose_voice_model, load_voice_encoder
+from prooflisten.scoring.blocks import judge_sound, score_block
+from prooflisten.scoring.voice import choose_voice_model, load_voice_encoder
 from prooflisten.settings import load_settings
-from prooflisten.stages.prepare import prepare
-from prooflisten.stages.score import judge_sound, score_block
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.support import spoil

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import stored
 
-from prooflisten.models.whisper_files import whisper_folder
+from prooflisten.recognition.whisper.files import whisper_folder
 from prooflisten.settings import load_settings
 
 RIVALS = {

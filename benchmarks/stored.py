@@ -8,9 +8,9 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from prooflisten.text.hearing import Hearing
-from prooflisten.text.manuscript import Manuscript
-from prooflisten.text.script import Script
+from prooflisten.manuscript.document import Manuscript
+from prooflisten.manuscript.script import Script
+from prooflisten.recognition.hearing import Hearing
 
 
 def check(manifest: Path, home: Path, *flags: str) -> list[dict]:

@@ -24,7 +24,7 @@ from piper import PiperVoice, SynthesisConfig
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from prooflisten.text.sounds import is_familiar, sounds
+from prooflisten.manuscript.sounds import is_familiar, sounds
 
 RATE = 16_000
 VOICES = ("en/en_US/john/medium/en_US-john-medium", "en/en_US/ljspeech/medium/en_US-ljspeech-medium")

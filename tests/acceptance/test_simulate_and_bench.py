@@ -4,8 +4,8 @@ import pytest
 import soundfile
 
 from prooflisten.errors import ModelError
+from prooflisten.recognition.slot import RecogniserSlot
 from prooflisten.settings import load_settings
-from prooflisten.slot import RecogniserSlot
 from prooflisten_workers.bench.audio import as_captured
 from prooflisten_workers.bench.drain import busy_recogniser
 from tests.support.cli import EXAMPLE_BOOK

@@ -127,7 +127,7 @@ def test_a_scoring_model_is_the_hosts_fault_only_if_it_fails_without_the_file(
 
     monkeypatch.setitem(execute.HANDLERS, "score", fail)
     if fails_on_any_sound:
-        monkeypatch.setattr("prooflisten.stages.score.estimate_mos", fail)
+        monkeypatch.setattr("prooflisten.scoring.blocks.estimate_mos", fail)
     batch = add_batch(fleet.yard.database, ["score"])
 
     execute.run_step(fleet.yard.worker, 1)

@@ -12,11 +12,11 @@ from prooflisten.audio.block import RATE, Block, Turn
 from prooflisten.audio.cutter import BlockCutter
 from prooflisten.errors import ModelError
 from prooflisten.findings import Kind
-from prooflisten.models.whisper_decoder import Decoder
+from prooflisten.manuscript.document import Manuscript
+from prooflisten.proofing.listener import Hearing, Listener, Script, load_listener
+from prooflisten.proofing.word_errors import proof_chapter
+from prooflisten.recognition.whisper.decoder import Decoder
 from prooflisten.settings import Settings
-from prooflisten.stages.listen import Hearing, Listener, Script, load_listener
-from prooflisten.stages.proof import proof_chapter
-from prooflisten.text.manuscript import Manuscript
 from tests.support.cli import EXAMPLE_BOOK
 from tests.support.servers import program
 

@@ -12,12 +12,14 @@ from prooflisten import ConsistencyChecker, EmbeddingManager, QualityConfig, Qua
 from prooflisten.api.quality import as_settings
 from prooflisten.audio.block import RATE
 from prooflisten.errors import ModelError
-from prooflisten.models import device, voice, voice_ge2e_weights, whisper_files
+from prooflisten.models import device
 from prooflisten.models.threads import use_threads
-from prooflisten.models.whisper import Whisper
-from prooflisten.models.whisper_files import whisper_folder
+from prooflisten.proofing.listener import Listener
+from prooflisten.recognition.whisper import files as whisper_files
+from prooflisten.recognition.whisper.files import whisper_folder
+from prooflisten.recognition.whisper.model import Whisper
+from prooflisten.scoring import voice, voice_ge2e_weights
 from prooflisten.settings import Settings
-from prooflisten.stages.listen import Listener
 from prooflisten_workers.health import examine
 from tests.support.ecapa import save_ecapa
 from tests.support.hub import Hub

@@ -9,10 +9,11 @@ from sqlalchemy import event, update
 
 from prooflisten.audio.block import RATE
 from prooflisten.hashing import key_of_file
-from prooflisten.models import digests, voice
-from prooflisten.models.whisper_files import whisper_folder
+from prooflisten.models import digests
+from prooflisten.proofing import listener as listen
+from prooflisten.recognition.whisper.files import whisper_folder
+from prooflisten.scoring import voice
 from prooflisten.settings import Settings
-from prooflisten.stages import listen
 from prooflisten.store.columns import utc_now
 from prooflisten.store.leases import claim
 from prooflisten.store.tables import Batch, BlockRow, Runner, Step, StepKind, Take, TranscriptLine

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from prooflisten.errors import StorageError
-from prooflisten.slot import RecogniserSlot
+from prooflisten.recognition.slot import RecogniserSlot
 from prooflisten.store.leases import LeaseLostError, advance, lock_batch
 from prooflisten.store.media import MediaStore
 from prooflisten.store.progress import progress_of

@@ -8,13 +8,13 @@ from itertools import pairwise
 
 import pytest
 
+from prooflisten.recognition.slot import RecogniserSlot, SlotBusyError, at_low_priority
 from prooflisten.settings import Settings
-from prooflisten.slot import RecogniserSlot, SlotBusyError, at_low_priority
 
 HOLDER = """
 import sys
 from prooflisten.settings import Settings
-from prooflisten.slot import RecogniserSlot
+from prooflisten.recognition.slot import RecogniserSlot
 with getattr(RecogniserSlot(Settings(host="a")), sys.argv[1])():
     print("held", flush=True)
     sys.stdin.read()

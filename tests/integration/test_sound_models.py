@@ -8,14 +8,14 @@ import pytest
 
 from prooflisten.audio.arrays import ArrayAudio
 from prooflisten.audio.mel import mel_filters
+from prooflisten.checks.consistency import voice_print
 from prooflisten.checks.voice_match import cosine
 from prooflisten.errors import AudioError, ModelError
 from prooflisten.findings import Kind, Severity
-from prooflisten.models.mos import estimate_mos
-from prooflisten.models.voice import choose_voice_model, load_voice_encoder, similarity_limits
+from prooflisten.scoring.blocks import judge_sound, score_block
+from prooflisten.scoring.mos import estimate_mos
+from prooflisten.scoring.voice import choose_voice_model, load_voice_encoder, similarity_limits
 from prooflisten.settings import Settings
-from prooflisten.stages.consistency import voice_print
-from prooflisten.stages.score import judge_sound, score_block
 from tests.support import spoil
 from tests.support.ecapa import save_ecapa
 from tests.support.sounds import hiss, prepared_with_blocks, speech
@@ -132,7 +132,7 @@ def test_a_voice_model_that_will_not_load_is_one_line_with_the_remedy(tmp_path, 
 
 def test_without_the_hub_auto_falls_back_to_ge2e_with_a_notice_and_without_librosa(tmp_path):
     script = (
-        "import sys; from prooflisten.models.voice import *; from prooflisten.settings import Settings;"
+        "import sys; from prooflisten.scoring.voice import *; from prooflisten.settings import Settings;"
         "print(*choose_voice_model(Settings()), 'librosa' in sys.modules, sep='|')"
     )
     offline = {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}

@@ -14,11 +14,11 @@ from faster_whisper import decode_audio
 from faster_whisper.feature_extractor import FeatureExtractor
 
 from prooflisten.audio.mel import whisper_features
-from prooflisten.models import whisper_files
 from prooflisten.models.sources import HubSource, find_source
-from prooflisten.models.wav2vec2 import FILES, Speller
-from prooflisten.models.whisper import Whisper
-from prooflisten.models.whisper_files import whisper_folder
+from prooflisten.recognition.wav2vec2 import FILES, Speller
+from prooflisten.recognition.whisper import files as whisper_files
+from prooflisten.recognition.whisper.files import whisper_folder
+from prooflisten.recognition.whisper.model import Whisper
 from prooflisten.settings import Settings
 from tests.support.cli import EXAMPLE_BOOK
 from tests.support.cpus import CPUS, pretend

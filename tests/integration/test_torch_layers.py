@@ -7,8 +7,8 @@ from torch.nn import functional
 
 from prooflisten.models import torch_layers
 from prooflisten.models.torch_layers import Arithmetic, Linear, self_attention
-from prooflisten.models.voice_ecapa import disarm_lazy_modules
-from prooflisten.models.voice_ecapa_network import EcapaNetwork, is_plain_ecapa
+from prooflisten.scoring.voice_ecapa import disarm_lazy_modules
+from prooflisten.scoring.voice_ecapa_network import EcapaNetwork, is_plain_ecapa
 from tests.support.cpus import CPUS, pretend
 
 disarm_lazy_modules()  # Hypothesis walks sys.modules once the tests are collected

@@ -13,8 +13,8 @@ import psutil
 from sqlalchemy import func, select
 
 from prooflisten.errors import StorageError
+from prooflisten.recognition.slot import RecogniserSlot
 from prooflisten.settings import Settings
-from prooflisten.slot import RecogniserSlot
 from prooflisten.store.migrate import open_database
 from prooflisten.store.tables import Batch, BlockRow, Host, Step, StepState, Take
 from prooflisten_workers import submit

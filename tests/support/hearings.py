@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from prooflisten.manuscript.document import Manuscript
+from prooflisten.manuscript.script import Script
+from prooflisten.proofing.word_errors import proof_chapter
+from prooflisten.recognition.hearing import ALPHABET, FRAME_S, HeardWord, Hearing, Letters, Stretch
 from prooflisten.settings import Settings
-from prooflisten.stages.proof import proof_chapter
-from prooflisten.text.hearing import ALPHABET, FRAME_S, HeardWord, Hearing, Letters, Stretch
-from prooflisten.text.manuscript import Manuscript
-from prooflisten.text.script import Script
 
 WORD_S = 0.5
 STORY = (

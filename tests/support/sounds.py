@@ -10,9 +10,9 @@ import soundfile
 import soxr
 
 from prooflisten.audio.arrays import ArrayAudio
+from prooflisten.audio.prepare import prepare
 from prooflisten.audio.reader import read_mono
 from prooflisten.settings import Settings
-from prooflisten.stages.prepare import prepare
 from tests.support.servers import program
 
 BOOK = Path(__file__).parents[2] / "examples" / "book"

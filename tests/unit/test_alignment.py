@@ -3,7 +3,7 @@ import random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prooflisten.text.alignment import Difference, gaps, matches
+from prooflisten.proofing.alignment import Difference, gaps, matches
 
 
 def prose(count, seed):

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from prooflisten.stages.book import Part, describe_part, find_part
-from prooflisten.text.hearing import Line
-from prooflisten.text.manuscript import Manuscript, Mark
-from prooflisten.text.readers.plain import read_plain
+from prooflisten.manuscript.document import Manuscript, Mark
+from prooflisten.manuscript.readers.plain import read_plain
+from prooflisten.proofing.matching.book import Part, describe_part, find_part
+from prooflisten.recognition.hearing import Line
 from tests.support.manuscripts import invented_chapters, misheard
 
 CHAPTERS = invented_chapters(6)

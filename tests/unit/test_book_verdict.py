@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 
 from prooflisten.findings import Severity
-from prooflisten.stages.book import BookChapter, find_part, judge_book
-from prooflisten.text.hearing import Line
-from prooflisten.text.manuscript import Mark
-from prooflisten.text.readers import read_manuscript
-from prooflisten.text.readers.plain import read_plain
+from prooflisten.manuscript.document import Mark
+from prooflisten.manuscript.readers import read_manuscript
+from prooflisten.manuscript.readers.plain import read_plain
+from prooflisten.proofing.matching.book import BookChapter, find_part, judge_book
+from prooflisten.recognition.hearing import Line
 from tests.support.manuscripts import chapter_xhtml, invented_chapters, misheard, write_epub, xhtml
 
 *CHAPTERS, BLURB = invented_chapters(7)

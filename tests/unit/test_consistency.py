@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from prooflisten.checks.consistency import ChapterFacts, judge_consistency
 from prooflisten.checks.profiles import load_profile
 from prooflisten.findings import Kind, Severity, Status
 from prooflisten.settings import Settings
-from prooflisten.stages.consistency import ChapterFacts, judge_consistency
 
 
 def voice(degrees, speech_s=60):

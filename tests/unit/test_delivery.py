@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import pytest
 
+from prooflisten.audio.prepare import judge_prepared, prepare
 from prooflisten.audio.source import Encoding
+from prooflisten.checks.consistency import ChapterFacts, judge_consistency
 from prooflisten.checks.profiles import load_profile
 from prooflisten.errors import UsageError
 from prooflisten.findings import Kind, Severity
 from prooflisten.settings import Settings
-from prooflisten.stages.consistency import ChapterFacts, judge_consistency
-from prooflisten.stages.prepare import judge_prepared, prepare
 from tests.support.sounds import BOOK, encode, meeting_acx, speech
 
 

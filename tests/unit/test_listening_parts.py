@@ -7,16 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prooflisten.audio.block import RATE, WINDOW_S, Block, Turn
-from prooflisten.checks.proofing.spelling import misfits
-from prooflisten.listening import takes
-from prooflisten.listening.draft import Drafter
-from prooflisten.listening.placing import place
-from prooflisten.listening.voicing import HOP, Voicing
-from prooflisten.listening.window import pack
-from prooflisten.text.hearing import ALPHABET
-from prooflisten.text.manuscript import Manuscript
-from prooflisten.text.script import Script
-from prooflisten.text.words import Wording
+from prooflisten.manuscript.document import Manuscript
+from prooflisten.manuscript.script import Script
+from prooflisten.manuscript.words import Wording
+from prooflisten.proofing.placing import place
+from prooflisten.proofing.spelling import misfits
+from prooflisten.recognition.hearing import ALPHABET
+from prooflisten.recognition.voicing import HOP, Voicing
+from prooflisten.recognition.whisper import takes
+from prooflisten.recognition.whisper.draft import Drafter
+from prooflisten.recognition.window import pack
 from tests.support.hearings import STORY
 
 SCRIPT = Script(Manuscript(STORY), "en")

@@ -6,7 +6,7 @@ import zlib
 import pytest
 
 from prooflisten.errors import ManuscriptError
-from prooflisten.text.readers import read_manuscript
+from prooflisten.manuscript.readers import read_manuscript
 from tests.support.manuscripts import write_docx, write_epub, xhtml
 
 SWOLLEN = b"word " * 12_000_000  # 60 MB

@@ -8,8 +8,8 @@ import pytest
 from docx.oxml import parse_xml
 
 from prooflisten.errors import ManuscriptError
-from prooflisten.text.manuscript import Manuscript
-from prooflisten.text.readers import read_manuscript
+from prooflisten.manuscript.document import Manuscript
+from prooflisten.manuscript.readers import read_manuscript
 from tests.support.manuscripts import chapter_xhtml, invented_chapters, write_docx, write_epub, write_pdf, xhtml
 
 CHAPTERS = {f"Chapter {number}": each for number, each in enumerate(invented_chapters(3, paragraphs=14), start=1)}

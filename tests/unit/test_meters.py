@@ -9,8 +9,8 @@ import pytest
 import soundfile
 
 from prooflisten.audio.arrays import ArrayAudio
+from prooflisten.audio.prepare import Prepared, prepare
 from prooflisten.settings import Settings
-from prooflisten.stages.prepare import Prepared, prepare
 from tests.support import spoil
 from tests.support.sounds import ffmpeg, hiss, prepared_with_blocks, speech, tone
 

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 import soundfile
 
+from prooflisten.audio.prepare import Prepared, judge_prepared, prepare
 from prooflisten.audio.reader import read_mono
 from prooflisten.checks.profiles import load_profile
 from prooflisten.errors import AudioError
 from prooflisten.findings import Kind, Severity
 from prooflisten.inputs.files import is_audio
 from prooflisten.settings import Settings
-from prooflisten.stages.prepare import Prepared, judge_prepared, prepare
 from tests.support.sounds import encode, ffmpeg, hiss, prepared_with_blocks, speech
 
 RATE, SECONDS = 44_100, 6

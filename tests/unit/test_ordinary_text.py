@@ -4,10 +4,10 @@ import pytest
 
 from prooflisten.errors import ManuscriptError
 from prooflisten.findings import Kind
-from prooflisten.stages.book import BookChapter, find_part, judge_book
-from prooflisten.text.lexicon_file import read_lexicon
-from prooflisten.text.readers import read_manuscript
-from prooflisten.text.readers.plain import read_plain
+from prooflisten.manuscript.lexicon_file import read_lexicon
+from prooflisten.manuscript.readers import read_manuscript
+from prooflisten.manuscript.readers.plain import read_plain
+from prooflisten.proofing.matching.book import BookChapter, find_part, judge_book
 from tests.support.hearings import STORY, hearing, proof
 
 TEXTS = {

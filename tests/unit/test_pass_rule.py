@@ -1,7 +1,7 @@
 import pytest
 
 from prooflisten import Defect, Kind, Measurement, Severity
-from prooflisten.checks.verdict import absent_measurements, missed_limits, reasons_to_fail
+from prooflisten.checks.pass_rule import absent_measurements, missed_limits, reasons_to_fail
 from prooflisten.findings import METRICS, Findings, Status
 from prooflisten.settings import Mode, Options
 

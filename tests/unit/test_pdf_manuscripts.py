@@ -4,8 +4,8 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph, SimpleDocTemplate
 
 from prooflisten.errors import ManuscriptError
-from prooflisten.text.readers import read_manuscript
-from prooflisten.text.readers.typeset import Line, Page, read_pages
+from prooflisten.manuscript.readers import read_manuscript
+from prooflisten.manuscript.readers.typeset import Line, Page, read_pages
 from tests.support.manuscripts import invented_chapters, write_pdf
 
 

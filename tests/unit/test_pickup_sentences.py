@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from prooflisten.findings import Defect, Findings, Kind, Severity
+from prooflisten.manuscript.document import Manuscript, Mark
+from prooflisten.manuscript.script import Script
+from prooflisten.proofing import text as text_stage
 from prooflisten.settings import Settings
-from prooflisten.stages import text as text_stage
-from prooflisten.text.manuscript import Manuscript, Mark
-from prooflisten.text.script import Script
 from tests.support.hearings import STORY, WORD_S, hearing, proof
 
 FERRY = "The ferry left the harbour at dawn."

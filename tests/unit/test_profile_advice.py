@@ -5,13 +5,13 @@ from dataclasses import replace
 import pytest
 
 from prooflisten import check_acx_compliance
+from prooflisten.audio.prepare import judge_prepared
 from prooflisten.audio.source import Encoding
+from prooflisten.checks.consistency import ChapterFacts, judge_consistency
+from prooflisten.checks.pass_rule import can_be_dismissed, stops_a_pass
 from prooflisten.checks.profiles import load_profile
-from prooflisten.checks.verdict import can_be_dismissed, stops_a_pass
 from prooflisten.errors import UsageError
 from prooflisten.settings import Settings
-from prooflisten.stages.consistency import ChapterFacts, judge_consistency
-from prooflisten.stages.prepare import judge_prepared
 from tests.support.sounds import meeting_acx, speech
 
 ADVICE, RULE = (False, True), (True, False)  # whether it stops a pass, and whether it can be dismissed

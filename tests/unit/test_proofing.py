@@ -4,10 +4,10 @@ from dataclasses import asdict, replace
 import pytest
 
 from prooflisten.findings import Kind, Severity, Status
-from prooflisten.stages.proof import plain_wer
-from prooflisten.text.hearing import Comparison, Hearing
-from prooflisten.text.manuscript import Manuscript, Mark
-from prooflisten.text.script import Script
+from prooflisten.manuscript.document import Manuscript, Mark
+from prooflisten.manuscript.script import Script
+from prooflisten.proofing.word_errors import plain_wer
+from prooflisten.recognition.hearing import Comparison, Hearing
 from tests.support.hearings import STORY, WORD_S, hearing, proof
 
 WORDS = len(STORY.split())

@@ -1,8 +1,8 @@
 import pytest
 
-from prooflisten.text.alignment import Difference
-from prooflisten.text.differences import Comparer
-from prooflisten.text.words import Wording
+from prooflisten.manuscript.words import Wording
+from prooflisten.proofing.alignment import Difference
+from prooflisten.proofing.differences import Comparer
 
 
 def differences(written, heard, language="en"):

@@ -3,8 +3,8 @@ import pytest
 
 from prooflisten.checks.signal import artifact_score
 from prooflisten.findings import SIGNAL_KINDS, Defect, Kind, Severity
+from prooflisten.scoring.blocks import judge_sound
 from prooflisten.settings import Settings
-from prooflisten.stages.score import judge_sound
 from tests.support import spoil
 from tests.support.sounds import encode, hiss, prepared_with_blocks, speech, tone
 

@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from prooflisten.checks.proofing.chapter import Chapter
-from prooflisten.checks.proofing.triage import still_in_doubt
-from prooflisten.text.hearing import Comparison
-from prooflisten.text.manuscript import Manuscript
-from prooflisten.text.script import Script
+from prooflisten.manuscript.document import Manuscript
+from prooflisten.manuscript.script import Script
+from prooflisten.proofing.aligned import AlignedText
+from prooflisten.proofing.triage import still_in_doubt
+from prooflisten.recognition.hearing import Comparison
 from tests.support.hearings import STORY, hearing, letters, proof
 
 SCRIPT = Script(Manuscript(STORY), "en")
@@ -15,7 +15,7 @@ SCRIPT = Script(Manuscript(STORY), "en")
 def weighed(said, log_ratio, probability):
     """A hearing in which Whisper has compared its wording of the one difference with the manuscript's."""
     heard = hearing(said, probability=probability)
-    chapter = Chapter([heard], SCRIPT, None)
+    chapter = AlignedText([heard], SCRIPT, None)
     ((expected, span),) = chapter.differences
     wordings = SCRIPT.wording.written(expected), chapter.heard.written(span)
     comparisons = () if log_ratio is None else (Comparison(chapter.heard.times(span)[0], *wordings, log_ratio),)
@@ -23,7 +23,7 @@ def weighed(said, log_ratio, probability):
 
 
 def needs_second_opinion(heard):
-    chapter = Chapter([heard], SCRIPT, None)
+    chapter = AlignedText([heard], SCRIPT, None)
     return bool(still_in_doubt(SCRIPT, chapter.heard, heard, chapter.differences))
 
 

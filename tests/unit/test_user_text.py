@@ -1,8 +1,8 @@
 import pytest
 
 from prooflisten.errors import UsageError
-from prooflisten.text.decoding import decode_text
-from prooflisten.text.lexicon_file import read_lexicon
+from prooflisten.manuscript.lexicon_file import read_lexicon
+from prooflisten.text_decoding import decode_text
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-32"])

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from prooflisten_workers.submitting import SubmittedBatch, submit
+    from prooflisten_workers.submission.submit import SubmittedBatch, submit
 
 __all__ = ["SubmittedBatch", "submit"]
 
@@ -12,4 +12,4 @@ __all__ = ["SubmittedBatch", "submit"]
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'prooflisten_workers' has no attribute {name!r}")
-    return getattr(import_module("prooflisten_workers.submitting"), name)
+    return getattr(import_module("prooflisten_workers.submission.submit"), name)

@@ -10,11 +10,11 @@ import numpy as np
 from prooflisten.audio.block import RATE, Block, Turn
 from prooflisten.errors import BrokerError, ProoflistenError, one_line
 from prooflisten.models.device import torch_device
-from prooflisten.models.voice import choose_voice_model
+from prooflisten.proofing.listener import load_listener
+from prooflisten.recognition.slot import RecogniserSlot, at_low_priority
+from prooflisten.scoring.blocks import score_block
+from prooflisten.scoring.voice import choose_voice_model
 from prooflisten.settings import Settings
-from prooflisten.slot import RecogniserSlot, at_low_priority
-from prooflisten.stages.listen import load_listener
-from prooflisten.stages.score import score_block
 from prooflisten.store import migrate
 from prooflisten.store.media import MediaStore
 

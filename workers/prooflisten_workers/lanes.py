@@ -9,7 +9,7 @@ from threading import Condition, Event
 
 from sqlalchemy import ColumnElement, select
 
-from prooflisten.slot import lower_priority
+from prooflisten.recognition.slot import lower_priority
 from prooflisten.store.tables import Batch, Step, StepKind, StepState
 from prooflisten_workers.steps.execute import Outcome, run_step
 from prooflisten_workers.steps.worker import Stopped, Worker

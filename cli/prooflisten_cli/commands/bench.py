@@ -92,7 +92,7 @@ app.command()(latency)
 
 
 def _captured(wav: list[Path] | None, audio_seconds: float | None, settings: "Settings") -> Path:
-    from prooflisten.slot import RecogniserSlot
+    from prooflisten.recognition.slot import RecogniserSlot
     from prooflisten_workers.bench.audio import as_captured, example_book
 
     sources = wav or example_book()

@@ -15,7 +15,7 @@ from prooflisten_cli.number_flags import positive
 from prooflisten_cli.terminal import clock_time, plain, say
 
 if TYPE_CHECKING:
-    from prooflisten.text.hearing import Line
+    from prooflisten.recognition.hearing import Line
 
 MOST_TRACKS = 2
 

@@ -22,7 +22,7 @@ def submit(
     from prooflisten_cli.progress_bar import progress_bar
     from prooflisten_cli.summary import conclude
     from prooflisten_workers.steps.worker import Worker
-    from prooflisten_workers.submitting import submit_request
+    from prooflisten_workers.submission.submit import submit_request
 
     if not wait and (flags.out or flags.fail_on):
         raise UsageError(f"{'--out' if flags.out else '--fail-on'} needs the results: add --wait")

@@ -3,10 +3,10 @@
 from typing import Any
 
 from prooflisten.api.sources import Audio, as_source
+from prooflisten.audio.prepare import judge_prepared, prepare
+from prooflisten.checks.pass_rule import stops_a_pass
 from prooflisten.checks.profiles import METERS, load_profile
-from prooflisten.checks.verdict import stops_a_pass
 from prooflisten.settings import load_settings
-from prooflisten.stages.prepare import judge_prepared, prepare
 
 
 def check_acx_compliance(path: Audio) -> dict[str, Any]:

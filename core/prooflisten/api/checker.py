@@ -10,11 +10,11 @@ from prooflisten.api.sources import Audio, as_source
 from prooflisten.api.voices import EmbeddingManager
 from prooflisten.errors import ManuscriptError, ProoflistenError
 from prooflisten.findings import Findings
+from prooflisten.manuscript.document import Manuscript
+from prooflisten.proofing.listener import Script
+from prooflisten.proofing.word_errors import plain_wer, proof_chapter
+from prooflisten.scoring.blocks import judge_sound
 from prooflisten.settings import load_settings
-from prooflisten.stages.listen import Script
-from prooflisten.stages.proof import plain_wer, proof_chapter
-from prooflisten.stages.score import judge_sound
-from prooflisten.text.manuscript import Manuscript
 
 log = logging.getLogger("prooflisten")
 T = TypeVar("T")

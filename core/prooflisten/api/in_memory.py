@@ -5,14 +5,14 @@ from pathlib import Path
 
 from prooflisten.audio.arrays import ArrayAudio
 from prooflisten.audio.block import Block
+from prooflisten.audio.prepare import Prepared, prepare
+from prooflisten.audio.runs import run_number
 from prooflisten.errors import ModelError
 from prooflisten.findings import Json
+from prooflisten.proofing.listener import Hearing, Script, load_listener
+from prooflisten.recognition.slot import RecogniserSlot, at_low_priority
+from prooflisten.scoring.blocks import score_block
 from prooflisten.settings import Settings
-from prooflisten.slot import RecogniserSlot, at_low_priority
-from prooflisten.stages.listen import Hearing, Script, load_listener
-from prooflisten.stages.prepare import Prepared, prepare
-from prooflisten.stages.runs import run_number
-from prooflisten.stages.score import score_block
 
 
 @dataclass

@@ -10,18 +10,18 @@ from prooflisten.api.in_memory import Listening, Scoring, stream
 from prooflisten.api.quality import QualityConfig, as_settings
 from prooflisten.api.sources import Audio, as_source
 from prooflisten.audio.arrays import ArrayAudio
+from prooflisten.audio.prepare import judge_prepared, probe
+from prooflisten.checks.consistency import ChapterFacts, judge_consistency, voice_print
+from prooflisten.checks.pass_rule import UNCHECKED_KINDS, absent_measurements, missed_limits, reasons_to_fail
 from prooflisten.checks.profiles import Profile, load_profile
-from prooflisten.checks.verdict import UNCHECKED_KINDS, absent_measurements, missed_limits, reasons_to_fail
 from prooflisten.errors import AudioError, ModelError, UsageError
 from prooflisten.findings import METRICS, Defect, Findings, Json, Measurement, audio_defect, pipeline_defect
-from prooflisten.models.voice import choose_voice_model
+from prooflisten.manuscript.document import Manuscript
+from prooflisten.proofing.listener import Script
+from prooflisten.proofing.text import judge_text, with_sentences
+from prooflisten.scoring.blocks import judge_sound
+from prooflisten.scoring.voice import choose_voice_model
 from prooflisten.settings import Mode, Settings, load_settings
-from prooflisten.stages.consistency import ChapterFacts, judge_consistency, voice_print
-from prooflisten.stages.listen import Script
-from prooflisten.stages.prepare import judge_prepared, probe
-from prooflisten.stages.score import judge_sound
-from prooflisten.stages.text import judge_text, with_sentences
-from prooflisten.text.manuscript import Manuscript
 
 
 @dataclass(frozen=True, kw_only=True)

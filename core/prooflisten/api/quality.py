@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from prooflisten.atomic import write_atomically
 from prooflisten.errors import ModelError, UsageError
-from prooflisten.models.voice import choose_voice_model, similarity_limits
+from prooflisten.scoring.voice import choose_voice_model, similarity_limits
 from prooflisten.settings import load_settings
 
 

@@ -11,11 +11,11 @@ import numpy as np
 from prooflisten.api.quality import TEST_SIMILARITY, EncodersOwn
 from prooflisten.api.sources import Audio, as_source
 from prooflisten.audio.block import Samples
+from prooflisten.checks.consistency import voice_print
 from prooflisten.checks.voice_match import cosine
 from prooflisten.errors import AudioError, UsageError
-from prooflisten.models.voice import choose_voice_model, similarity_limits, voice_key
+from prooflisten.scoring.voice import choose_voice_model, similarity_limits, voice_key
 from prooflisten.settings import load_settings
-from prooflisten.stages.consistency import voice_print
 
 log = logging.getLogger("prooflisten")
 

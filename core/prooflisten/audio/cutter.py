@@ -10,6 +10,7 @@ from prooflisten.audio.frames import FRAMES_PER_S, HOP
 from prooflisten.audio.turns import PADDING, TurnFinder
 from prooflisten.timing.clock import SYSTEM_CLOCK, Clock
 
+VERSION = 4  # of where blocks and turns are cut; raising it decodes and scores all audio again
 HELD_BACK = 50  # frames of a closing pause that go with the next block, since a word may be starting in them
 LONGEST_BACKLOG_S = 15
 

@@ -19,7 +19,7 @@ from pydantic import (
 
 from prooflisten.errors import UsageError
 from prooflisten.settings.section import Section
-from prooflisten.text.decoding import decode_text
+from prooflisten.text_decoding import decode_text
 
 METERS = ("rms_db", "peak_db", "noise_floor_db", "lufs", "true_peak_db", "head_s", "tail_s")
 

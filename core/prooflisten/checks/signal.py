@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from prooflisten.checks.events import Event
+from prooflisten.audio.scan.events import Event
 from prooflisten.findings import Defect, Json, Kind, Severity
 from prooflisten.settings.sound import SignalSettings
 

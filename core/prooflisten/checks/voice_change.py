@@ -9,9 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from prooflisten.audio.block import Samples
 from prooflisten.audio.frames import Flags, Floats, runs
-from prooflisten.checks.voice_track import VoiceTrack
 from prooflisten.findings import Defect, Kind, Severity
-from prooflisten.models.voice_encoder import unit
+from prooflisten.scoring.voice_encoder import unit
+from prooflisten.scoring.voice_track import VoiceTrack
 
 FEWEST_WINDOWS = 8
 # So many windows in a row are another voice when they lie this many times further out than is usual for so many.

@@ -7,7 +7,7 @@ import numpy as np
 
 from prooflisten.audio.block import Samples
 from prooflisten.findings import Json
-from prooflisten.models.voice_encoder import unit
+from prooflisten.scoring.voice_encoder import unit
 
 SHORTEST_SPEECH_S = 5.0
 MOST_VOTERS = 500

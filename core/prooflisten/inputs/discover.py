@@ -13,8 +13,8 @@ from prooflisten.inputs.folder import TEXT_SUFFIXES, read_folder
 from prooflisten.inputs.manifest import MANIFEST_SUFFIXES, read_manifest
 from prooflisten.inputs.subtitles import with_subtitles
 from prooflisten.inputs.versions import passed_over, passed_over_remark
+from prooflisten.manuscript.readers.subtitles import SUBTITLE_SUFFIXES
 from prooflisten.settings.options import Options
-from prooflisten.text.readers.subtitles import SUBTITLE_SUFFIXES
 
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 

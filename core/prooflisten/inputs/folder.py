@@ -22,8 +22,8 @@ from prooflisten.inputs.files import (
     shown,
 )
 from prooflisten.inputs.versions import passed_over, passed_over_remark
-from prooflisten.text.readers import MANUSCRIPT_SUFFIXES, UNSUPPORTED_SUFFIXES
-from prooflisten.text.readers.subtitles import SUBTITLE_SUFFIXES
+from prooflisten.manuscript.readers import MANUSCRIPT_SUFFIXES, UNSUPPORTED_SUFFIXES
+from prooflisten.manuscript.readers.subtitles import SUBTITLE_SUFFIXES
 
 # A text in a format that cannot be read is still paired, so that its chapter says why it went unproofed.
 TEXT_SUFFIXES = MANUSCRIPT_SUFFIXES + UNSUPPORTED_SUFFIXES

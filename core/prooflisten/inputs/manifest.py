@@ -10,11 +10,11 @@ from prooflisten.inputs.entry import Entry, Submission
 from prooflisten.inputs.files import AUDIO_SUFFIXES, Finder, folded, is_audio, refuse_too_many, shown
 from prooflisten.inputs.ljspeech import lj_separator, read_lj_rows
 from prooflisten.inputs.table import Row, find_header, read_rows
+from prooflisten.manuscript.readers import MANUSCRIPT_SUFFIXES
+from prooflisten.manuscript.readers.limit import MB
+from prooflisten.manuscript.readers.subtitles import SUBTITLE_SUFFIXES
+from prooflisten.manuscript.user_file import read_user_file
 from prooflisten.settings.options import Options
-from prooflisten.text.readers import MANUSCRIPT_SUFFIXES
-from prooflisten.text.readers.limit import MB
-from prooflisten.text.readers.subtitles import SUBTITLE_SUFFIXES
-from prooflisten.text.user_file import read_user_file
 
 MANIFEST_SUFFIXES = (".csv", ".tsv")
 _TEXT_FILES = MANUSCRIPT_SUFFIXES + SUBTITLE_SUFFIXES

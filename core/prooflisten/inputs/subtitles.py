@@ -7,7 +7,7 @@ from functools import cache
 from prooflisten.inputs.entry import Entry
 from prooflisten.inputs.files import Finder, notice_about, shown
 from prooflisten.inputs.folder import holds_a_book
-from prooflisten.text.readers.subtitles import SUBTITLE_SUFFIXES
+from prooflisten.manuscript.readers.subtitles import SUBTITLE_SUFFIXES
 
 _USED = (
     "proofed against the subtitles of that name; if they were made from this audio, as by export, "

@@ -1,1 +1,1 @@
-"""Model wrappers. Each imports its library and loads its weights on first use."""
+"""What all models share: their files, the device, threads and arithmetic."""

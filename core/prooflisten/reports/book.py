@@ -7,14 +7,14 @@ from types import SimpleNamespace
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from prooflisten.checks.consistency import similarity_limit
+from prooflisten.checks.pass_rule import can_be_dismissed, stops_a_pass
 from prooflisten.checks.profiles import load_profile
-from prooflisten.checks.verdict import can_be_dismissed, stops_a_pass
 from prooflisten.findings import Json, Status
 from prooflisten.hashing import key_of
 from prooflisten.reports.changes import Changes, changes_of
 from prooflisten.reports.selection import Selection
 from prooflisten.settings import Mode, Settings
-from prooflisten.stages.consistency import similarity_limit
 from prooflisten.store.decisions import names_in
 from prooflisten.store.gate import project_verdict
 from prooflisten.store.projects import lexicon_of

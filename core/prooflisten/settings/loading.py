@@ -21,7 +21,7 @@ from pydantic_settings import (
 from prooflisten.errors import UsageError, one_line
 from prooflisten.settings.cluster import ClusterSettings
 from prooflisten.settings.options import AnyCase, Options
-from prooflisten.text.decoding import decode_text
+from prooflisten.text_decoding import decode_text
 
 ENV_PREFIX = "PROOFLISTEN_"
 CONFIG_FILE = Path("prooflisten.toml")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from prooflisten.checks.verdict import can_be_dismissed
+from prooflisten.checks.pass_rule import can_be_dismissed
 from prooflisten.errors import UsageError
 from prooflisten.findings import Kind
 from prooflisten.store.database import now

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from prooflisten.checks.verdict import reasons_to_fail
+from prooflisten.checks.pass_rule import reasons_to_fail
 from prooflisten.findings import Status
 from prooflisten.store.aspects import Aspect
 from prooflisten.store.queries import IS_CURRENT, IS_CURRENT_MEASUREMENT, IS_OPEN

@@ -15,7 +15,7 @@ from prooflisten.store.same_fault import Review, fingerprint_of
 from prooflisten.store.tables import Batch, BlockRow, DefectRow, MeasurementRow, Take, TranscriptLine
 
 if TYPE_CHECKING:
-    from prooflisten.stages.listen import Hearing
+    from prooflisten.proofing.listener import Hearing
 
 SUBMISSION = "submit"  # in place of a step's kind: found before any step ran
 FAILURE = "failure"  # likewise: the pipeline gave up

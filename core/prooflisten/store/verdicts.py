@@ -5,7 +5,7 @@ from collections import defaultdict
 from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.orm import Session
 
-from prooflisten.checks.verdict import UNCHECKED_KINDS, reasons_to_fail, stops_a_pass
+from prooflisten.checks.pass_rule import UNCHECKED_KINDS, reasons_to_fail, stops_a_pass
 from prooflisten.findings import Status
 from prooflisten.store.queries import IS_OPEN
 from prooflisten.store.tables import Batch, BatchState, DefectRow, MeasurementRow, Take

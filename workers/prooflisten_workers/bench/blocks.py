@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from prooflisten.proofing.listener import load_listener
+from prooflisten.recognition.slot import RecogniserSlot, at_low_priority
 from prooflisten.settings import Settings
-from prooflisten.slot import RecogniserSlot, at_low_priority
-from prooflisten.stages.listen import load_listener
 from prooflisten.timing.clock import SYSTEM_CLOCK, Clock
 from prooflisten.timing.lag import BlockTiming
 from prooflisten.timing.stopwatch import Stopwatch

@@ -113,7 +113,7 @@ def busy_recogniser(captured: Path, settings: Settings, patience_s: float = MODE
 
 
 def _recognise_for_ever(captured: Path, settings: Settings, news: Connection) -> None:
-    from prooflisten.stages.listen import load_listener
+    from prooflisten.proofing.listener import load_listener
     from prooflisten_workers.bench.audio import blocks_of
     from prooflisten_workers.bench.blocks import in_the_slot
 

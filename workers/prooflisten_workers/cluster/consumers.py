@@ -15,8 +15,8 @@ from celery.exceptions import CPendingDeprecationWarning
 from filelock import Timeout
 
 from prooflisten.errors import UsageError
+from prooflisten.recognition.slot import RecogniserSlot
 from prooflisten.settings import Settings
-from prooflisten.slot import RecogniserSlot
 from prooflisten.store.media import MediaStore
 from prooflisten.store.migrate import open_database
 from prooflisten_workers.cluster.app import create_app

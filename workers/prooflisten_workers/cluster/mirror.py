@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
+from prooflisten.recognition.slot import RecogniserSlot
 from prooflisten.settings.cluster import ClusterSettings
-from prooflisten.slot import RecogniserSlot
 from prooflisten.store.database import now, upsert
 from prooflisten.store.tables import Host
 from prooflisten_workers.steps.worker import Worker

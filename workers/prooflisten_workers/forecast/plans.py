@@ -8,8 +8,8 @@ from itertools import groupby
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from prooflisten.audio.runs import RUN_S
 from prooflisten.settings import Mode
-from prooflisten.stages.runs import RUN_S
 from prooflisten.store.tables import WHOLE_BATCH, Batch, BlockRow, Step, StepKind, StepState, Take
 from prooflisten.timing.lag import BlockTiming
 from prooflisten_workers.forecast.costs import BY_RUN, Costs, size_of

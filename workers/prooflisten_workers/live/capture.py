@@ -13,13 +13,13 @@ from sqlalchemy import select
 from prooflisten.audio.reader import open_audio
 from prooflisten.errors import AudioError, ProoflistenError
 from prooflisten.hashing import key_of
-from prooflisten.slot import SlotBusyError, at_low_priority
-from prooflisten.stages.listen import load_listener
+from prooflisten.proofing.listener import load_listener
+from prooflisten.recognition.hearing import Line
+from prooflisten.recognition.slot import SlotBusyError, at_low_priority
 from prooflisten.store.columns import utc_now
 from prooflisten.store.leases import lock_batch
 from prooflisten.store.results import block_row, save_hearing
 from prooflisten.store.tables import BlockRow, Step, StepKind, StepState, Take, TranscriptLine
-from prooflisten.text.hearing import Line
 from prooflisten.timing.stopwatch import Stopwatch
 from prooflisten_workers.control import cancel_batch
 from prooflisten_workers.embedded import run_lock

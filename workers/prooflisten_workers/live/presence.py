@@ -6,7 +6,7 @@ from datetime import timedelta
 from threading import Event, Thread
 
 from prooflisten.errors import StorageError
-from prooflisten.slot import RecogniserSlot
+from prooflisten.recognition.slot import RecogniserSlot
 from prooflisten.store.database import now, upsert
 from prooflisten.store.tables import Host
 from prooflisten_workers.steps.worker import Worker

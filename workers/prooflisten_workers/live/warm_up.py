@@ -3,7 +3,7 @@
 import numpy as np
 
 from prooflisten.audio.block import RATE, Block, Turn
-from prooflisten.stages.listen import Listener
+from prooflisten.proofing.listener import Listener
 
 
 def warm_up(listener: Listener) -> None:

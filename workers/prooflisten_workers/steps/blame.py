@@ -6,7 +6,7 @@ import numpy as np
 
 from prooflisten.audio.block import RATE, Block, Turn
 from prooflisten.errors import LostMediaError, ModelError, StorageError, UnwritableError
-from prooflisten.stages.score import score_block
+from prooflisten.scoring.blocks import score_block
 from prooflisten.store.tables import StepKind
 from prooflisten_workers.steps.worker import Job
 

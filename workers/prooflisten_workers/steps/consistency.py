@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from sqlalchemy import select, update
 from sqlalchemy.orm import undefer
 
+from prooflisten.audio.prepare import Prepared
+from prooflisten.checks.consistency import ChapterFacts, judge_consistency, voice_print
 from prooflisten.findings import Defect, Findings, Json, Kind, pipeline_defect
-from prooflisten.stages.consistency import ChapterFacts, judge_consistency, voice_print
-from prooflisten.stages.prepare import Prepared
 from prooflisten.store.results import save_all_findings, save_batch_defects
 from prooflisten.store.tables import Batch, Chapter, DefectRow, StepKind, Take
 from prooflisten_workers.steps.score import voice_model_of_batch

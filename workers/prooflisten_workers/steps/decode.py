@@ -8,8 +8,8 @@ from sqlalchemy import select
 
 from prooflisten.audio.block import RATE, WINDOW_S, Block
 from prooflisten.errors import StorageError
-from prooflisten.slot import RecogniserSlot, SlotBusyError, at_low_priority
-from prooflisten.stages.listen import CLIP_GAP_S, Hearing, Listener, load_listener
+from prooflisten.proofing.listener import CLIP_GAP_S, Hearing, Listener, load_listener
+from prooflisten.recognition.slot import RecogniserSlot, SlotBusyError, at_low_priority
 from prooflisten.store.columns import utc_now
 from prooflisten.store.results import save_hearing
 from prooflisten.store.tables import BlockRow, Take

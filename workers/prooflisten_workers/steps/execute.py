@@ -9,7 +9,7 @@ from threading import Event, Thread
 from sqlalchemy import select
 
 from prooflisten.errors import ModelError, ProoflistenError, StorageError, UnwritableError, one_line
-from prooflisten.slot import SlotBusyError
+from prooflisten.recognition.slot import SlotBusyError
 from prooflisten.store.database import now
 from prooflisten.store.leases import LeaseLostError, claim
 from prooflisten.store.tables import Batch, Runner, Step, StepKind, Take

@@ -7,12 +7,12 @@ from functools import cached_property
 from sqlalchemy import case, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
+from prooflisten.audio import cutter, prepare
 from prooflisten.errors import ModelError
 from prooflisten.hashing import key_of
+from prooflisten.proofing.listener import listening_key
+from prooflisten.scoring.blocks import scoring_key
 from prooflisten.settings import Settings
-from prooflisten.stages import prepare
-from prooflisten.stages.listen import listening_key
-from prooflisten.stages.score import scoring_key
 from prooflisten.store.tables import Take
 from prooflisten_workers.steps.worker import Job
 
@@ -26,7 +26,7 @@ class Keys:
     settings: Settings
 
     def prepare(self, take: Take) -> str:
-        return key_of(self._blocks(take), self.settings.max_file_hours)
+        return key_of(self._blocks(take), self.settings.max_file_hours, prepare.VERSION)
 
     def decode(self, take: Take) -> str | None:
         text = take.manuscript_key, self.settings.language
@@ -34,11 +34,11 @@ class Keys:
 
     def score(self, take: Take, voice_model: str | None) -> str | None:
         with suppress(ModelError):
-            return voice_model and key_of(self.prepare(take), scoring_key(self.settings, voice_model))
+            return voice_model and key_of(self._blocks(take), scoring_key(self.settings, voice_model))
         return None
 
     def _blocks(self, take: Take) -> object:
-        return take.audio_key, take.span_s, self.settings.mode.uses_models, self.settings.block_seconds, prepare.VERSION
+        return take.audio_key, take.span_s, self.settings.mode.uses_models, self.settings.block_seconds, cutter.VERSION
 
     @cached_property
     def _listening(self) -> str | None:

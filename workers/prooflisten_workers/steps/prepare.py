@@ -7,10 +7,10 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from prooflisten.audio.block import Block
+from prooflisten.audio.prepare import Prepared, judge_prepared, prepare, probe
 from prooflisten.errors import AudioError, ModelError
 from prooflisten.findings import audio_defect
 from prooflisten.settings import Mode
-from prooflisten.stages.prepare import Prepared, judge_prepared, prepare, probe
 from prooflisten.store.columns import utc_now
 from prooflisten.store.results import block_row, fail_take, save_findings
 from prooflisten.store.tables import BlockRow, StepKind, Take, TranscriptLine
@@ -70,7 +70,7 @@ def _score_key(job: Job, take: Take, keys: Keys) -> str | None:
             return key is not None and was_scored(session, Take.score_key == key)
 
     with job.worker.database.read() as session:
-        is_known = was_scored(session, Take.prepare_key == keys.prepare(take))
+        is_known = was_scored(session, Take.audio_key == take.audio_key)
     with suppress(ModelError):  # the score step will try again
         return keys.score(take, voice_model_of_batch(job, has_scored_it)) if is_known else None
     return None

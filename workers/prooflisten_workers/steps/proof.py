@@ -2,12 +2,12 @@
 
 from sqlalchemy import select, update
 
-from prooflisten.checks.verdict import missed_limits
+from prooflisten.audio.prepare import Prepared
+from prooflisten.checks.pass_rule import missed_limits
 from prooflisten.findings import Findings, Json
-from prooflisten.stages.listen import Hearing
-from prooflisten.stages.prepare import Prepared
-from prooflisten.stages.score import judge_sound
-from prooflisten.stages.text import judge_text, with_sentences
+from prooflisten.proofing.listener import Hearing
+from prooflisten.proofing.text import judge_text, with_sentences
+from prooflisten.scoring.blocks import judge_sound
 from prooflisten.store.results import SUBMISSION, save_findings
 from prooflisten.store.tables import BlockRow, MeasurementRow, StepKind, Take
 from prooflisten_workers.steps.worker import Job

@@ -6,7 +6,7 @@ from itertools import groupby
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from prooflisten.stages.runs import RUN_S, run_number
+from prooflisten.audio.runs import RUN_S, run_number
 from prooflisten.store.database import now
 from prooflisten.store.tables import BlockRow, Step, StepKind, StepState, Take
 from prooflisten_workers.submission.batch import label_of

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from sqlalchemy import update
 
 from prooflisten.errors import ModelError
-from prooflisten.models.voice import choose_voice_model_afresh
-from prooflisten.stages.score import score_block
+from prooflisten.scoring.blocks import score_block
+from prooflisten.scoring.voice import choose_voice_model_afresh
 from prooflisten.store.tables import Batch, BlockRow, Runner, Take
 from prooflisten.timing.stopwatch import Stopwatch
 from prooflisten_workers.steps.keys import Keys, file_under

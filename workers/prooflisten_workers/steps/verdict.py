@@ -5,7 +5,7 @@ from collections import defaultdict
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
-from prooflisten.checks.verdict import absent_measurements
+from prooflisten.checks.pass_rule import absent_measurements
 from prooflisten.store.projects import lock_project
 from prooflisten.store.standings import restate_batch
 from prooflisten.store.tables import Batch, MeasurementRow, StepKind, Take

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlalchemy import ColumnElement, func, select
 
 from prooflisten.findings import Defect, Findings, Kind
-from prooflisten.stages.book import BookChapter, Part, judge_book
+from prooflisten.proofing.matching.book import BookChapter, Part, judge_book
 from prooflisten.store.tables import Batch, Chapter, DefectRow, ManuscriptRow, Take
 from prooflisten_workers.steps.worker import Job
 

@@ -10,11 +10,11 @@ from typing import Self
 from sqlalchemy import ColumnElement, select
 
 from prooflisten.audio.block import Block, Turn
+from prooflisten.audio.prepare import prepare
 from prooflisten.checks.profiles import Profile, load_profile
 from prooflisten.errors import AudioError, LostMediaError
+from prooflisten.proofing.listener import Script
 from prooflisten.settings import Settings
-from prooflisten.stages.listen import Script
-from prooflisten.stages.prepare import prepare
 from prooflisten.store.database import Database
 from prooflisten.store.leases import Lease, LeaseLostError
 from prooflisten.store.media import MediaStore

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from prooflisten.audio.prepare import probe
 from prooflisten.checks.profiles import load_profile
 from prooflisten.checks.voice_match import SHORTEST_SPEECH_S
 from prooflisten.errors import AudioError, ManuscriptError, UsageError
@@ -13,12 +14,11 @@ from prooflisten.findings import Defect, Json, Kind, audio_defect, ingest_defect
 from prooflisten.hashing import key_of, key_of_file
 from prooflisten.inputs.discover import discover
 from prooflisten.inputs.entry import Entry
+from prooflisten.manuscript.document import Manuscript
+from prooflisten.manuscript.lexicon_file import read_lexicon
+from prooflisten.manuscript.readers import read_manuscript
 from prooflisten.settings import Mode, Settings
-from prooflisten.stages.prepare import probe
 from prooflisten.store.media import MediaStore, stamp
-from prooflisten.text.lexicon_file import read_lexicon
-from prooflisten.text.manuscript import Manuscript
-from prooflisten.text.readers import read_manuscript
 
 UNREADABLE_TEXT = "unreadable"
 

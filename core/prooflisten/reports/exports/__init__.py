@@ -8,13 +8,13 @@ from sqlalchemy.orm import Session
 
 from prooflisten.errors import UsageError
 from prooflisten.findings import Json
+from prooflisten.recognition.hearing import Line
 from prooflisten.reports.chapter import transcript_of
 from prooflisten.reports.exports import markers, pickups, transcripts
 from prooflisten.reports.exports.timelines import Timeline, timelines
 from prooflisten.reports.selection import Selection
 from prooflisten.store.queries import IS_OPEN, find_defects
 from prooflisten.store.tables import Decision, DefectRow
-from prooflisten.text.hearing import Line
 
 # No name ends in a bare ".txt": in the book's own folder that would overwrite a manuscript.
 MARKERS = {

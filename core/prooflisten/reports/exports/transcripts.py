@@ -4,9 +4,9 @@ import html
 import json
 from collections.abc import Sequence
 
+from prooflisten.recognition.hearing import Line
 from prooflisten.reports.exports.markers import on_one_line
 from prooflisten.reports.exports.timecodes import subtitle_time
-from prooflisten.text.hearing import Line
 
 SHORTEST_CUE_S = 0.001  # a cue must end after it starts
 

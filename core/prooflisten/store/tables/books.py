@@ -9,10 +9,10 @@ from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from prooflisten.findings import Json
+from prooflisten.manuscript.document import Manuscript, Mark
 from prooflisten.settings import Mode
 from prooflisten.store.columns import Base, utc_now
 from prooflisten.store.file_path import FilePath
-from prooflisten.text.manuscript import Manuscript, Mark
 
 
 class Runner(StrEnum):

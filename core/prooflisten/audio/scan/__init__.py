@@ -1,0 +1,1 @@
+"""Finding clicks, clipping, dropouts, noise and silences as a file streams by."""

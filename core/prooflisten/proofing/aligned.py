@@ -1,0 +1,111 @@
+"""Compares a whole chapter with its manuscript."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from statistics import median
+
+from prooflisten.manuscript.script import Script
+from prooflisten.proofing.alignment import Difference
+from prooflisten.proofing.confidence import confidence
+from prooflisten.proofing.defects import Fault
+from prooflisten.proofing.differences import PASSAGE_WORDS, Comparer
+from prooflisten.proofing.evidence import Evidence, Witness
+from prooflisten.proofing.suspicions import Suspicion, suspicions
+from prooflisten.recognition.hearing import Hearing
+from prooflisten.recognition.transcript import Transcript
+
+_FEWEST_TO_BE_UNRELATED = 12  # words; a shorter text that is all wrong is one ordinary defect
+_RELATED_SHARE = 0.15  # of the shorter side, in runs of three matching words or more
+_LONGEST_CREDITS = 150  # words
+_WELL_HEARD = 0.5  # Whisper's probability, of the middle word
+_SAME_FAULT_WORDS, _SAME_FAULT_S = 2, 2.0  # no more than this lies between the pieces of one fault
+
+
+class AlignedText:
+    def __init__(self, hearings: Sequence[Hearing], script: Script, part: tuple[int, int] | None) -> None:
+        self._hearings, self.script, self._is_part = hearings, script, part is not None
+        self.heard = Transcript([word for hearing in hearings for word in hearing.words], script.wording.language)
+        self.words = script.words_within(part) if part else range(len(script.wording))
+        self._whole = Difference(self.words, range(len(self.heard)))
+        self._comparer = Comparer(script.wording, self.heard)
+
+    @cached_property
+    def _unmatched(self) -> list[Difference]:
+        return self._comparer.unmatched(self._whole)
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """Every place that is no acceptable reading, before any evidence is weighed."""
+        return self._comparer.audible(self._unmatched, self._whole)
+
+    @cached_property
+    def is_unrelated(self) -> bool:
+        shorter = min(len(self.words), len(self.heard))
+        if shorter < _FEWEST_TO_BE_UNRELATED:
+            return not self.heard and not any(hearing.unworded for hearing in self._hearings)
+        starts = [0, *(gap.heard.stop for gap in self.differences)]
+        stops = [*(gap.heard.start for gap in self.differences), len(self.heard)]
+        return sum(b - a for a, b in zip(starts, stops, strict=True) if b - a >= 3) < _RELATED_SHARE * shorter
+
+    def weighed(self) -> Iterator[tuple[Suspicion, Evidence]]:
+        unworded = [stretch for hearing in self._hearings for stretch in hearing.unworded]
+        differences = [one for one in self.differences if not self._is_heading(one) and not self._is_credit(one)]
+        found = suspicions(self.heard, differences, unworded, self._unmatched, self._whole)
+        return zip(found, Witness(self.script, self.heard, self._hearings, found).testify(), strict=True)
+
+    def faults(self, least_confidence: float) -> list[Fault]:
+        faults: list[Fault] = []
+        for suspicion, evidence in self.weighed():
+            fault = Fault(**vars(suspicion), confidence=confidence(evidence))
+            if fault.confidence >= least_confidence:
+                faults.append(faults.pop().through(fault) if faults and _are_one(faults[-1], fault) else fault)
+        return faults
+
+    def words_during(self, start_s: float, end_s: float) -> range:
+        """The manuscript's words that were being read then; in a pause, the nearest. Something must have been heard."""
+        timed = self.heard.timed
+        first, stop = (bisect_left(timed, 2 * at_s, key=lambda w: w.start_s + w.end_s) for at_s in (start_s, end_s))
+        if first == stop:
+            beside = range(max(0, first - 1), min(first + 1, len(timed)))
+            first = min(beside, key=lambda at: max(timed[at].start_s - start_s, start_s - timed[at].end_s))
+            stop = first + 1
+        return range(self._written_at(first), self._written_at(stop - 1) + 1)
+
+    def _written_at(self, said: int) -> int:
+        """The manuscript's word for a heard one; for an added one, the last before it."""
+        passed = bisect_right(self._unmatched, said, key=lambda gap: gap.heard.start)
+        if not passed:
+            return self.words.start + said
+        expected, heard = self._unmatched[passed - 1]
+        if said >= heard.stop:
+            return expected.stop + said - heard.stop
+        return max(self.words.start, min(expected.start + said - heard.start, expected.stop - 1))
+
+    @cached_property
+    def _headings(self) -> set[int]:
+        return {index for heading in self.script.manuscript.headings for index in self.script.words_within(heading)}
+
+    def _is_heading(self, difference: Difference) -> bool:
+        """A heading may go unread."""
+        return not difference.heard and self._headings.issuperset(difference.expected)
+
+    def _is_credit(self, difference: Difference) -> bool:
+        """In one file of a whole book, clear speech before or after its part is a title or the credits."""
+        expected, heard = difference
+        at_edge = heard.start == 0 or heard.stop == len(self.heard)
+        if not (self._is_part and at_edge and len(expected) < min(len(heard), PASSAGE_WORDS)):
+            return False
+        if len(heard) < PASSAGE_WORDS and not expected:  # Whisper is never sure how to write a lone numeral
+            return True
+        return (
+            len(heard) <= _LONGEST_CREDITS and median(self.heard.timed[at].probability for at in heard) >= _WELL_HEARD
+        )
+
+
+def _are_one(first: Fault, second: Fault) -> bool:
+    between = second.difference.heard.start - first.difference.heard.stop
+    has_passage = (
+        max(first.difference.size, second.difference.size) >= PASSAGE_WORDS or first.unworded_s or second.unworded_s
+    )
+    return between <= (_SAME_FAULT_WORDS if has_passage else 1) and second.start_s - first.end_s <= _SAME_FAULT_S

@@ -1,0 +1,118 @@
+"""From evidence to the probability that the narrator, not the recogniser, made the mistake.
+
+Words are judged by logistic regression, whose weights benchmarks/calibrate.py fits. Passages are judged by time: there
+is either enough voice for the words or there is not.
+"""
+
+import math
+from dataclasses import replace
+
+from prooflisten.proofing.differences import PASSAGE_WORDS
+from prooflisten.proofing.evidence import Evidence
+from prooflisten.proofing.spelling import HOPELESS
+from prooflisten.proofing.weights import BOTH_MODELS, WHISPER_ALONE
+
+_LEAST_VOICE_PER_WORD_S = 0.05
+_LEAST_LETTERS_PER_S = 6  # of voice; speech has two or three times as many
+_LONGEST_DRAWL_S = 0.8  # by which a word may outlast its expected length
+_AT_SEAM = 0.7
+_USUAL_LOG_RATIO = 4.0  # stands in where Whisper could not be asked
+_CLEARED = 0.05  # from a confidence this low on Whisper's word alone, the second opinion does not reach a defect
+
+
+def confidence(evidence: Evidence) -> float:
+    # What is cleared was not spelt, so any letters there are the cut-off edge of a neighbour's.
+    return _weighed(replace(evidence, fit=None) if is_cleared(evidence) else evidence)
+
+
+def is_cleared(evidence: Evidence) -> bool:
+    """By Whisper alone."""
+    alone = replace(evidence, fit=None)
+    may_be_babble = evidence.unworded_s or evidence.heard_words - evidence.expected_words >= 2
+    if evidence.log_ratio is None or may_be_babble or is_passage(alone):
+        return False
+    return _weighed(alone) < _CLEARED
+
+
+def _weighed(evidence: Evidence) -> float:
+    if is_passage(evidence):
+        return _passage(evidence)
+    if not evidence.expected_words + evidence.heard_words:
+        return _unworded(evidence)
+    if _is_at_seam(evidence):
+        return _AT_SEAM
+    weights = BOTH_MODELS if evidence.fit else WHISPER_ALONE
+    values = features(evidence)
+    words = _logistic(sum(weight * values[name] for name, weight in weights.items()))
+    if evidence.listed:  # the user vouches for the name, so only a plainly different one counts
+        words *= _logistic(20 * (evidence.sound_share - 0.55))
+    elif evidence.fit and evidence.heard_words - evidence.expected_words >= 2 and not evidence.name:
+        words = max(words, _passage(evidence))  # Whisper's doubt about babble is no reason to clear it
+    return max(words, _unworded(evidence))
+
+
+def is_passage(evidence: Evidence) -> bool:
+    fewer, more = sorted((evidence.expected_words, evidence.heard_words))
+    return more - fewer >= PASSAGE_WORDS or (more >= 2 * PASSAGE_WORDS and evidence.fit is None)
+
+
+def features(evidence: Evidence) -> dict[str, float]:
+    log_ratio = _USUAL_LOG_RATIO if evidence.log_ratio is None else evidence.log_ratio
+    values = {
+        "bias": 1.0,
+        "whisper": _squashed(max(-3, min(log_ratio, 25))),
+        "whisper_sure": evidence.probability,
+        "whisper_doubt": min(evidence.doubt, 1.0),
+        "distance": math.log1p(min(evidence.sound_distance, 8)),
+        "share": min(evidence.sound_share, 1.0),
+        "name": evidence.name or evidence.unfamiliar,
+        "heard_unfamiliar": evidence.heard_unfamiliar,
+        "ending": evidence.ending,
+        "omission": not evidence.heard_words,
+        "insertion": not evidence.expected_words,
+    }
+    if fit := evidence.fit:
+        values["expected_misfit"] = _squashed(min(fit.expected, 150))
+        values["refuted"] = math.log(evidence.refuted / 0.02)
+    return values
+
+
+def _is_at_seam(evidence: Evidence) -> bool:
+    """Two blocks each fit the manuscript, so no model was asked, but they overlap in it or leave a gap."""
+    unasked = evidence.fit is None and evidence.log_ratio is None and not evidence.unworded_s
+    was_said = evidence.probability >= 0.5 and evidence.voiced_s >= _LEAST_VOICE_PER_WORD_S * evidence.heard_words
+    return unasked and was_said and not (evidence.expected_words and evidence.heard_words)
+
+
+def _passage(evidence: Evidence) -> float:
+    fit, voice_s = evidence.fit, evidence.voiced_s + evidence.unworded_s
+    if fit and fit.expected < HOPELESS:  # a wording that was said, however badly, costs little for each letter
+        return _logistic((fit.expected - 12 - 1.3 * evidence.letters) / 5)
+    if evidence.expected_words - evidence.heard_words >= PASSAGE_WORDS:
+        return _logistic(12 * (0.7 - voice_s / evidence.expected_s))
+    if evidence.heard_words - evidence.expected_words >= PASSAGE_WORDS:
+        spare_s = voice_s - evidence.expected_s
+        return _logistic(3 * (spare_s / (evidence.heard_words - evidence.expected_words) / _LEAST_VOICE_PER_WORD_S - 1))
+    return _logistic(20 * (evidence.sound_share - 0.5))
+
+
+def _unworded(evidence: Evidence) -> float:
+    """Voice that the manuscript's words do not need. Music and hum have a pitch too, but few letters."""
+    spare_s = evidence.unworded_s - max(0.0, evidence.expected_s - evidence.voiced_s)
+    if not evidence.unworded_s:
+        return 0.0
+    if evidence.fit is None:
+        return _logistic(6 * (spare_s - 0.9))
+    surplus_s = evidence.unworded_s + evidence.voiced_s - evidence.expected_s
+    pace = min(1.0, len(evidence.fit.letters) / evidence.unworded_s / _LEAST_LETTERS_PER_S)
+    unexplained = max(_logistic((evidence.fit.expected - 16) / 3), _logistic(10 * (surplus_s - _LONGEST_DRAWL_S)))
+    return _logistic(6 * (spare_s - 0.1)) * unexplained * pace
+
+
+def _squashed(value: float) -> float:
+    return math.asinh(value / 2)
+
+
+def _logistic(value: float) -> float:
+    """Never quite certain."""
+    return 1 / (1 + math.exp(-max(-30.0, min(value, 6.0))))

@@ -1,0 +1,120 @@
+"""Puts a confirmed fault into words."""
+
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
+
+from prooflisten.findings import Defect, Kind, Severity
+from prooflisten.manuscript.script import Script
+from prooflisten.proofing.differences import PASSAGE_WORDS
+from prooflisten.proofing.places import LONGEST_TEXT, SAME_PASSAGE, SENTENCE_REACH, place_in_text, place_of
+from prooflisten.proofing.suspicions import Suspicion
+from prooflisten.recognition.transcript import Transcript
+
+_VOICE_PER_WORD_S = 0.2
+_BABBLE_S = 0.7  # of unworded voice; less is a stumble
+_LONGEST_PAUSE_S = 3.0  # of an omission's mark
+_QUOTED_WORDS, _QUOTED_LETTERS = 10, 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fault(Suspicion):
+    confidence: float
+
+    def through(self, later: "Fault") -> "Fault":
+        return Fault(
+            difference=self.difference.through(later.difference),
+            start_s=min(self.start_s, later.start_s),
+            end_s=max(self.end_s, later.end_s),
+            unworded_s=self.unworded_s + later.unworded_s,
+            confidence=max(self.confidence, later.confidence),
+        )
+
+
+def word_errors(fault: Fault, script: Script, heard: Transcript) -> int:
+    written, said = fault.difference
+    first, second = script.wording.keys[written.start : written.stop], heard.keys[said.start : said.stop]
+    unworded = round(fault.unworded_s / _VOICE_PER_WORD_S)
+    return max(1, Levenshtein.distance(first, second, score_hint=abs(len(first) - len(second))), unworded)
+
+
+def describe(fault: Fault, script: Script, heard: Transcript, within: range) -> Defect:
+    """`within` is the words of the manuscript that this audio should hold."""
+    written, said = fault.difference
+    expected, spoken = script.wording.written(written), heard.written(said)
+    surplus, end_s = fault.difference.surplus, fault.end_s
+    if fault.unworded_s and len(written) <= len(said) and (fault.unworded_s >= _BABBLE_S or (not written and not said)):
+        kind, message = Kind.INSERTION, f"{end_s - fault.start_s:.1f} s of speech that is not in the manuscript"
+    elif (not written or surplus >= PASSAGE_WORDS) and _is_repeat(fault, script, heard):
+        kind, message = Kind.REPEAT, f"Repeated {_quote(spoken)}"
+    elif not written or (surplus >= PASSAGE_WORDS and len(said) >= 2 * len(written)):
+        kind, message = Kind.INSERTION, f"Added {_quote(spoken)}"
+    elif not said or (-surplus >= PASSAGE_WORDS and len(written) >= 2 * len(said)):
+        cut_off = said.stop == len(heard) and written.stop == within.stop
+        kind, message = Kind.OMISSION, f"{'Ends before' if cut_off else 'Skipped'} {_quote(expected)}"
+        end_s = end_s if said else min(end_s, fault.start_s + _LONGEST_PAUSE_S)
+    else:
+        kind, message = Kind.SUBSTITUTION, f"Read {_quote(spoken)} for {_quote(expected)}"
+
+    noticeable = word_errors(fault, script, heard) >= PASSAGE_WORDS
+    return Defect(
+        kind=kind,
+        severity=Severity.ERROR if noticeable else Severity.WARNING,
+        message=message,
+        start_s=round(fault.start_s, 2),
+        end_s=round(max(end_s, fault.start_s + 0.1), 2),
+        expected=_kept(expected),
+        heard=_kept(spoken),
+        confidence=round(fault.confidence, 3),
+        context=place_of(fault, script, heard, within),
+    )
+
+
+def unrelated(script: Script, heard: Transcript, within: range, duration_s: float) -> Defect:
+    """The one defect for audio that does not read this manuscript at all."""
+    expected, spoken = script.wording.written(within[:30]), heard.written(range(len(heard))[:30])
+    if heard:
+        message = (
+            f"The manuscript does not belong to this audio: it starts {_quote(expected, count=False)}, but the audio"
+            f" starts {_quote(spoken, count=False)}. Check the pairing of the files, and the language"
+        )
+    else:
+        message = f"No speech was heard, so all {len(within)} words of the manuscript are missing"
+    return Defect(
+        kind=Kind.SUBSTITUTION if heard else Kind.OMISSION,
+        severity=Severity.ERROR,
+        message=message,
+        start_s=0.0,
+        end_s=round(duration_s, 2),
+        expected=expected,
+        heard=spoken or None,
+        confidence=1.0,
+        context=place_in_text(script, within),
+    )
+
+
+def _is_repeat(fault: Fault, script: Script, heard: Transcript) -> bool:
+    """Whether the extra words say again, or say early, what the manuscript has right beside them."""
+    written, said = fault.difference
+    extra = " ".join(heard.keys[said.start : said.stop])
+    if len(said) < PASSAGE_WORDS:
+        before = " ".join(heard.keys[max(0, said.start - len(said)) : said.start])
+        after = " ".join(heard.keys[said.stop : said.stop + len(said)])
+        return extra in (before, after) or (len(extra) > 2 and after.startswith(extra))
+    reach = len(said) + 30
+    nearby = script.wording.keys[max(0, written.start - reach) : written.stop + reach]
+    return fuzz.partial_ratio(extra[:SENTENCE_REACH], " ".join(nearby)) >= SAME_PASSAGE
+
+
+def _quote(text: str, *, count: bool = True) -> str:
+    words = [word if len(word) <= _QUOTED_LETTERS else word[:_QUOTED_LETTERS] + "…" for word in text.split()]
+    if len(words) <= _QUOTED_WORDS:
+        return f'"{" ".join(words)}"'
+    if not count:
+        return f'"{" ".join(words[:_QUOTED_WORDS])} …"'
+    return f'{len(words)} words: "{" ".join(words[:5])} … {" ".join(words[-3:])}"'
+
+
+def _kept(text: str) -> str | None:
+    return text[:LONGEST_TEXT] + " …" if len(text) > LONGEST_TEXT else text or None

@@ -1,0 +1,71 @@
+"""The proofing stage: from a chapter's hearings to its text defects. It loads no model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rapidfuzz.distance import Levenshtein
+
+from prooflisten.findings import Defect, Findings, Measurement
+from prooflisten.manuscript.script import Script
+from prooflisten.proofing.aligned import AlignedText
+from prooflisten.proofing.alignment import Difference
+from prooflisten.proofing.defects import describe, unrelated, word_errors
+from prooflisten.proofing.differences import Comparer
+from prooflisten.recognition.hearing import Hearing
+from prooflisten.recognition.transcript import Transcript
+from prooflisten.settings import Settings
+
+VERSION = 2  # of the rules that turn hearings into defects
+
+
+def proof_chapter(
+    hearings: Sequence[Hearing],
+    script: Script,
+    settings: Settings,
+    *,
+    duration_s: float,
+    part: tuple[int, int] | None = None,
+) -> Findings:
+    """`part` is the characters of a whole book's manuscript that this audio covers."""
+    return proof_aligned(AlignedText(hearings, script, part), settings, duration_s)
+
+
+def proof_aligned(chapter: AlignedText, settings: Settings, duration_s: float) -> Findings:
+    script = chapter.script
+    if not chapter.words:
+        return Findings((Measurement.failed("wer_score", "the manuscript has no words"),))
+    if chapter.is_unrelated:
+        errors, defects = len(chapter.words), [unrelated(script, chapter.heard, chapter.words, duration_s)]
+    else:
+        faults = chapter.faults(1 - settings.sensitivity)
+        errors = sum(word_errors(fault, script, chapter.heard) for fault in faults)
+        defects = [_inside(describe(fault, script, chapter.heard, chapter.words), duration_s) for fault in faults]
+    wer = Measurement(
+        metric="wer_score",
+        value=min(1.0, errors / len(chapter.words)),
+        model=settings.recogniser.model,
+        settings={
+            "language": script.wording.language,
+            "sensitivity": settings.sensitivity,
+            "second_opinion": settings.recogniser.second_opinion_for(script.wording.language),
+            "words": len(chapter.words),
+            "errors": errors,
+        },
+    )
+    return Findings((wer,), tuple(defects))
+
+
+def plain_wer(hearings: Sequence[Hearing], script: Script) -> float:
+    """The word error rate with no evidence weighed: only other spellings and readings of the text are forgiven."""
+    expected = script.wording
+    heard = Transcript([word for hearing in hearings for word in hearing.words], expected.language)
+    differences = Comparer(expected, heard).differences(Difference(range(len(expected)), range(len(heard))))
+    errors = sum(
+        Levenshtein.distance(expected.keys[written.start : written.stop], heard.keys[said.start : said.stop])
+        for written, said in differences
+    )
+    return min(1.0, errors / max(1, len(expected)))
+
+
+def _inside(defect: Defect, duration_s: float) -> Defect:
+    return replace(defect, start_s=min(defect.start_s or 0.0, duration_s), end_s=min(defect.end_s or 0.0, duration_s))

@@ -1,0 +1,1 @@
+"""The default engine: Whisper in torch, which checks the manuscript as a draft."""

@@ -1,0 +1,1 @@
+"""The models that score a block: MOS and the voice encoders."""

@@ -1,1 +1,0 @@
-"""Manuscripts: reading them, and comparing their words with speech."""
