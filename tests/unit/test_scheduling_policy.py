@@ -4,9 +4,7 @@ from itertools import count
 from hypothesis import given
 from hypothesis import strategies as st
 
-from prooflisten.store.tables import StepKind
 from prooflisten_workers.scheduling.policy import (
-    KINDS_OF_QUEUE,
     Line,
     Recogniser,
     free_hosts,
@@ -18,10 +16,6 @@ from prooflisten_workers.scheduling.policy import (
 
 def line(batch_id, steps, priority=0):
     return Line(batch_id=batch_id, priority=priority, steps=steps)
-
-
-def test_every_kind_of_step_has_one_queue():
-    assert sorted(kind for kinds in KINDS_OF_QUEUE.values() for kind in kinds) == sorted(StepKind)
 
 
 def test_a_higher_priority_goes_first_and_equal_ones_alternate():

@@ -10,14 +10,14 @@ from threading import Condition, Event
 from sqlalchemy import ColumnElement, select
 
 from prooflisten.recognition.slot import lower_priority
-from prooflisten.store.tables import Batch, Step, StepKind, StepState
+from prooflisten.store.step_graph import NEEDS_RECOGNISER
+from prooflisten.store.tables import Batch, Step, StepState
 from prooflisten_workers.steps.execute import Outcome, run_step
 from prooflisten_workers.steps.worker import Stopped, Worker
 
 IDLE_S = 0.2
 CORES_PER_SIDE_THREAD = 4
 SIDE_NICENESS = 9  # on top of the recogniser's: the side lane fills the gaps in its work, and does not hold it up
-IS_DECODE = Step.kind == StepKind.DECODE
 
 
 def run_in_lanes(worker: Worker, batch_id: int) -> None:
@@ -41,7 +41,7 @@ class _Lanes:
         try:
             with suppress(Stopped):
                 while self._is_open():
-                    decode = self._ready(IS_DECODE)
+                    decode = self._ready(NEEDS_RECOGNISER)
                     if decode and may_split and not side:
                         side = self._split(thread)
                     if not (decode and self._run(self._worker, decode)):
@@ -69,7 +69,7 @@ class _Lanes:
 
     def _run_another(self) -> None:
         """A step that needs no recogniser, or else a short wait."""
-        if step_id := self._ready(~IS_DECODE):
+        if step_id := self._ready(~NEEDS_RECOGNISER):
             self._run(self._for_others, step_id)
         else:
             with self._step_ended:

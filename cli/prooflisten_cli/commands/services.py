@@ -33,12 +33,12 @@ def worker(
 ) -> None:
     """Run submitted steps: this host's one recogniser, and a pool for the rest."""
     settings = _start()
+    from prooflisten.store.step_graph import QUEUES
     from prooflisten_workers.cluster.consumers import worker_parts
     from prooflisten_workers.cluster.supervisor import supervise
-    from prooflisten_workers.scheduling.policy import KINDS_OF_QUEUE
 
     names = ",".join(queues or ()).lower().replace("recognize", "recognise").replace(",", " ").split()
-    supervise(worker_parts(settings, names or KINDS_OF_QUEUE, pool_size))
+    supervise(worker_parts(settings, names or QUEUES, pool_size))
 
 
 def scheduler(
@@ -68,17 +68,17 @@ def flower(
 def up(pool_size: PoolSize = None, flower_port: FlowerPort = FLOWER_PORT, metrics_port: MetricsPort = None) -> None:
     """Run Redis, a scheduler, a worker and Flower on this machine, until Ctrl+C."""
     settings = _start()
+    from prooflisten.store.step_graph import QUEUES
     from prooflisten_workers.cluster.consumers import worker_parts
     from prooflisten_workers.cluster.dashboard import flower_part
     from prooflisten_workers.cluster.local_redis import after_broker, redis_part
     from prooflisten_workers.cluster.supervisor import supervise
-    from prooflisten_workers.scheduling.policy import KINDS_OF_QUEUE
     from prooflisten_workers.scheduling.service import scheduler_part
 
     parts = [
         flower_part(settings, LOOPBACK, flower_port, "--flower-port"),
         scheduler_part(settings, LOOPBACK, metrics_port),
-        *worker_parts(settings, KINDS_OF_QUEUE, pool_size),
+        *worker_parts(settings, QUEUES, pool_size),
     ]
     redis = redis_part(settings)
     supervise([redis, *(after_broker(settings, part) for part in parts)] if redis else parts)

@@ -15,11 +15,10 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from prooflisten.store.database import Database, now
-from prooflisten.store.tables import WHOLE_BATCH, Batch, BatchState, Step, StepKind, StepState
+from prooflisten.store.step_graph import GRAPH, WAVES
+from prooflisten.store.tables import WHOLE_BATCH, Batch, BatchState, Step, StepState
 
 UNDER_WAY = (StepState.READY, StepState.RUNNING)
-# These go on from their last commit. The others start afresh, and so may commit the same results at every attempt.
-RESUMING_KINDS = (StepKind.PREPARE, StepKind.DECODE, StepKind.SCORE)
 NO_LEASE = {"lease_token": None, "lease_expires_at": None, "sent_at": None, "sent_to": None}
 
 
@@ -37,7 +36,7 @@ class Lease:
     @contextmanager
     def commit(self, **changes: Any) -> Iterator[Session]:
         """A transaction for results. If they bring the step nearer its end, earlier attempts are forgiven."""
-        forgiven = {"attempts": 1} if self.step.kind in RESUMING_KINDS else {}
+        forgiven = {"attempts": 1} if GRAPH[self.step.kind].resumes else {}
         with self.fenced(**forgiven, **changes) as session:
             yield session
 
@@ -117,14 +116,17 @@ def end_step(session: Session, step: Step, state: StepState, **changes: Any) -> 
 
 
 def advance(session: Session, batch_id: int, parcel: int) -> None:
-    """The fan-in: once nothing is under way in a parcel, and then in the batch, ready the next waiting step."""
+    """The fan-in: once nothing is under way in a parcel, and then in the batch, ready the next wave that waits."""
     in_batch = Step.batch_id == batch_id
     # The steps of the whole batch wait for every parcel, so its scope replaces that of their own.
     for whose_turn, scope in {parcel: in_batch & (Step.parcel == parcel), WHOLE_BATCH: in_batch}.items():
         if session.scalar(select(Step.id).where(scope, Step.state.in_(UNDER_WAY)).limit(1)):
             return
-        waiting = select(Step.id).where(in_batch, Step.parcel == whose_turn, Step.state == StepState.WAITING)
-        if step_ids := session.scalars(waiting).all():
-            make_ready(session, min(step_ids), ready_at=now(session))
-            return
+        its_own = select(Step.id, Step.kind).where(in_batch, Step.parcel == whose_turn)
+        waiting = session.execute(its_own.where(Step.state == StepState.WAITING)).all()
+        for wave in WAVES:
+            if step_ids := [step_id for step_id, kind in waiting if kind in wave]:
+                for step_id in step_ids:
+                    make_ready(session, step_id, ready_at=now(session))
+                return
     session.execute(update(Batch).where(Batch.id == batch_id).values(state=BatchState.DONE, finished_at=now(session)))

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from prooflisten.findings import Json
 from prooflisten.store.database import now
+from prooflisten.store.step_graph import NEEDS_RECOGNISER
 from prooflisten.store.tables import Batch, BlockRow, Host, HostFault, Runner, Step, StepKind, StepState, Take
 from prooflisten.timing.percentiles import percentile
 
@@ -106,7 +107,7 @@ def _waiting_for(session: Session, batch: Batch, set_aside: list[Json]) -> str |
     live = [host.name for host in hosts if host.live_until and host.live_until > moment]
     if batch.runner == Runner.LIVE and any_step(StepState.READY, Step.kind == StepKind.PREPARE):
         return None if live else "you: it was interrupted, and the same command resumes it"
-    only_decoding_is_ready = any_step(StepState.READY) and not any_step(StepState.READY, Step.kind != StepKind.DECODE)
+    only_decoding_is_ready = any_step(StepState.READY) and not any_step(StepState.READY, ~NEEDS_RECOGNISER)
     if only_decoding_is_ready and live:
         return f"a live capture on {', '.join(live)} to end"
     if batch.runner != Runner.CLUSTER:

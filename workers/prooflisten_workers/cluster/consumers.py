@@ -19,24 +19,24 @@ from prooflisten.recognition.slot import RecogniserSlot
 from prooflisten.settings import Settings
 from prooflisten.store.media import MediaStore
 from prooflisten.store.migrate import open_database
+from prooflisten.store.step_graph import GRAPH, POOL_QUEUES, QUEUES, RECOGNISE
 from prooflisten_workers.cluster.app import create_app
 from prooflisten_workers.cluster.broker import Broker
 from prooflisten_workers.cluster.supervisor import Part
 from prooflisten_workers.cluster.tasks import StepRunner
-from prooflisten_workers.scheduling.policy import KINDS_OF_QUEUE, POOL_QUEUES, RECOGNISE, recogniser_queue
+from prooflisten_workers.scheduling.policy import recogniser_queue
 
 log = logging.getLogger(__name__)
 
 # Celery's cold shutdown. Running steps are handed back at once, and lose no more than the block in hand.
 STOP_NOW = signal.SIGQUIT
 STAND_BY_POLL_S = 0.5
-SLOW_IMPORTS = {"prepare": "scipy.signal", RECOGNISE: "torch", "score": "torch"}
 
 
 def worker_parts(settings: Settings, queues: Collection[str], pool_size: int | None = None) -> list[Part]:
     """Wrong settings are refused here, before anything is started."""
-    if unknown := set(queues) - set(KINDS_OF_QUEUE):
-        raise UsageError(f"--queues: {min(unknown)!r} is no queue; choose from {', '.join(KINDS_OF_QUEUE)}")
+    if unknown := set(queues) - set(QUEUES):
+        raise UsageError(f"--queues: {min(unknown)!r} is no queue; choose from {', '.join(QUEUES)}")
     Broker(settings).close()
     MediaStore(settings.media)
     open_database(settings.database).close()
@@ -58,8 +58,9 @@ def _import_ahead(queues: Collection[str]) -> None:
     Only running a model starts threads that a fork would lose. On macOS even the import is unsafe.
     """
     if sys.platform == "linux":
-        for queue in SLOW_IMPORTS.keys() & queues:
-            import_module(SLOW_IMPORTS[queue])
+        for node in GRAPH.values():
+            if node.slow_import and node.queue in queues:
+                import_module(node.slow_import)
 
 
 def _run_pool(settings: Settings, name: str, queues: Sequence[str], size: int) -> None:

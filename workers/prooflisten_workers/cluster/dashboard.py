@@ -6,11 +6,11 @@ from functools import partial
 
 from prooflisten.errors import UsageError
 from prooflisten.settings import Settings
+from prooflisten.store.step_graph import POOL_QUEUES
 from prooflisten_workers.cluster.app import create_app
 from prooflisten_workers.cluster.broker import Broker
 from prooflisten_workers.cluster.ports import is_loopback, require_free
 from prooflisten_workers.cluster.supervisor import Part
-from prooflisten_workers.scheduling.policy import POOL_QUEUES
 
 log = logging.getLogger(__name__)
 

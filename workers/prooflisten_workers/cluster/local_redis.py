@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from prooflisten.errors import BrokerError, UsageError
 from prooflisten.settings import Settings
+from prooflisten.store.step_graph import POOL_QUEUES
 from prooflisten_workers.cluster.broker import Broker
 from prooflisten_workers.cluster.ports import is_loopback, require_free
 from prooflisten_workers.cluster.supervisor import Part
@@ -25,7 +26,7 @@ def redis_part(settings: Settings) -> Part | None:
     """None if the broker answers already."""
     broker, url = Broker(settings), urlsplit(settings.broker_url)
     try:
-        broker.lengths(["prepare"])
+        broker.lengths(POOL_QUEUES)
     except BrokerError as error:
         if url.scheme != "redis" or not is_loopback(url.hostname or ""):
             raise BrokerError(f"{error}; start it, or set broker_url to an address on this machine") from error
@@ -58,7 +59,7 @@ def after_broker(settings: Settings, part: Part) -> Part:
         broker, deadline = Broker(settings), time.monotonic() + START_PATIENCE_S
         while time.monotonic() < deadline:
             try:
-                broker.lengths(["prepare"])
+                broker.lengths(POOL_QUEUES)
                 break
             except BrokerError:
                 time.sleep(0.05)

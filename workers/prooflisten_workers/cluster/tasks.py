@@ -11,11 +11,10 @@ from celery import Celery
 
 from prooflisten.errors import BrokerError, ProoflistenError, StorageError
 from prooflisten.settings import Settings
-from prooflisten.store.tables import StepKind
+from prooflisten.store.step_graph import GRAPH
 from prooflisten_workers.cluster.broker import Broker, task_name
 from prooflisten_workers.cluster.mirror import mirror_host
 from prooflisten_workers.cluster.pauses import QueuePauses
-from prooflisten_workers.scheduling.policy import QUEUE_OF_KIND
 from prooflisten_workers.steps.execute import BEATS_PER_LEASE, Outcome, run_step
 from prooflisten_workers.steps.host_faults import pause_left_s
 from prooflisten_workers.steps.worker import Worker
@@ -35,7 +34,7 @@ class StepRunner:
 
     def register(self, app: Celery) -> None:
         self._pauses.register(app)
-        for kind in StepKind:
+        for kind in GRAPH:
 
             def run(step: int, batch: int, label: str, kind: str = kind) -> str:
                 return self.run(kind, step, batch, label)
@@ -49,7 +48,7 @@ class StepRunner:
         faulthandler.dump_traceback_later(self._settings.cluster.step_timeout_s, exit=True)
         try:
             worker, _ = self._connect()
-            self._is_decoding = kind == StepKind.DECODE
+            self._is_decoding = GRAPH[kind].recognises
             outcome = run_step(worker, step)
         except StorageError as error:
             log.warning("%s %s is left to the scheduler: %s", kind, label, error, extra=ids)
@@ -63,7 +62,7 @@ class StepRunner:
             if outcome is Outcome.GAVE_WAY:  # or the scheduler, not knowing why, would send it straight back
                 mirror_host(worker, is_decoding=False)
             if outcome is Outcome.SET_ASIDE:
-                queue = QUEUE_OF_KIND[kind]
+                queue = GRAPH[kind].queue
                 with worker.database.read() as session:
                     self._pauses.pause(queue, pause_left_s(session, self._settings.host, queue, batch))
         self._wake_schedulers()

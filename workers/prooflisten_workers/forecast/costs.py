@@ -8,13 +8,12 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from prooflisten.store.database import now
-from prooflisten.store.tables import WHOLE_BATCH, Batch, Runner, Step, StepKind, StepState, Take
+from prooflisten.store.step_graph import GRAPH, Scope
+from prooflisten.store.tables import WHOLE_BATCH, Batch, Runner, Step, StepState, Take
 from prooflisten_workers.forecast.work import Interval, Rate, Sample, rate_of, shares_of_hosts
 
 RECENT_STEPS = 1000
 RECENT_TAKES = 200
-BY_RUN = (StepKind.DECODE, StepKind.SCORE)
-BY_PARCEL = (StepKind.PREPARE, StepKind.PROOF)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +23,7 @@ class Costs:
 
     def work_s(self, kind: str, audio_s: float) -> float:
         """A kind that has never been timed counts for nothing."""
-        units = audio_s if kind in (*BY_RUN, *BY_PARCEL) else 1
+        units = 1 if GRAPH[kind].scope is Scope.BATCH else audio_s
         return self.rates[kind].per_unit_s * units if kind in self.rates else 0.0
 
     @property
@@ -64,7 +63,7 @@ class History:
         rates: dict[str, Rate] = {}
         for source in (batch, *sorted(alike, key=lambda other: other.runner != batch.runner)):
             rates = self._rates_of(source.id) | rates
-            if len(rates) == len(StepKind):
+            if len(rates) == len(GRAPH):
                 break
         return Costs(rates=rates, audio_s_per_byte=self._audio_s_per_byte(batch))
 
@@ -74,7 +73,7 @@ class History:
             parcel_s = self._parcel_lengths(batch_id, steps)
             samples = defaultdict(list)
             for step in sorted(steps, key=lambda step: step.started_at.timestamp() if step.started_at else 0):
-                if units := step.audio_s if step.kind in BY_RUN else parcel_s.get(step.parcel):
+                if units := step.audio_s if GRAPH[step.kind].scope is Scope.RUN else parcel_s.get(step.parcel):
                     samples[step.kind].append(Sample(step.host or "", units, self.work_s[step.id]))
             self._rates[batch_id] = {kind: rate_of(of_kind) for kind, of_kind in samples.items()}
         return self._rates[batch_id]

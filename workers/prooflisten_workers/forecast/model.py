@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from prooflisten.store.step_graph import GRAPH, POOL_QUEUES, QUEUES, RECOGNISE
 from prooflisten_workers.scheduling import policy
 
 POOL_SIZE = 2  # a worker's default. As steps share their host anyway, a larger pool only changes their order.
@@ -19,7 +20,7 @@ class Task(NamedTuple):
     work_s: float
 
 
-Stages = Sequence[Sequence[Task]]  # each stage waits for all of the one before
+Waves = Sequence[Sequence[Task]]  # each wave waits for all of the one before
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,13 +29,13 @@ class Plan:
 
     batch_id: int = 0
     priority: int = 0
-    parcels: Sequence[Stages]
-    tail: Stages = ()  # waits for every parcel
+    parcels: Sequence[Waves]
+    tail: Waves = ()  # waits for every parcel
     load_s: float = 0.0  # what a host spends on loading models, once
 
     @property
     def work_s(self) -> float:
-        return sum(task.work_s for stages in (*self.parcels, self.tail) for stage in stages for task in stage)
+        return sum(task.work_s for waves in (*self.parcels, self.tail) for wave in waves for task in wave)
 
 
 def finish_times(plans: Sequence[Plan], recognisers: Sequence[policy.Recogniser]) -> dict[int, float]:
@@ -49,7 +50,7 @@ def idle_hosts(count: int) -> list[policy.Recogniser]:
 @dataclass(eq=False)
 class _Chain:
     plan: Plan
-    stages: Iterator[Sequence[Task]]
+    waves: Iterator[Sequence[Task]]
     is_tail: bool = False
     under_way: int = 0
 
@@ -69,7 +70,7 @@ class _Host:
 
     @property
     def pool_steps(self) -> int:
-        return sum(step.queue != policy.RECOGNISE for step in self.running)
+        return sum(step.queue != RECOGNISE for step in self.running)
 
 
 class _Cluster:
@@ -78,14 +79,14 @@ class _Cluster:
         load_s = max((plan.load_s for plan in plans), default=0.0)
         self._hosts = {one.host: _Host(one, load_s) for one in recognisers if one.is_up}
         self._priorities = {plan.batch_id: plan.priority for plan in plans}
-        self._ready: dict[str, dict[int, deque[_Step]]] = {queue: {} for queue in policy.KINDS_OF_QUEUE}
-        self._served: dict[str, dict[int, int]] = {queue: {} for queue in policy.KINDS_OF_QUEUE}
+        self._ready: dict[str, dict[int, deque[_Step]]] = {queue: {} for queue in QUEUES}
+        self._served: dict[str, dict[int, int]] = {queue: {} for queue in QUEUES}
         self._sent: deque[_Step] = deque()  # in the broker, for whichever pool is free
         self._parcels_left = {plan.batch_id: len(plan.parcels) or 1 for plan in plans}
         self._finished: dict[int, float] = {}
         for plan in plans:
-            for stages in plan.parcels or [()]:
-                self._advance(_Chain(plan, iter(stages)))
+            for waves in plan.parcels or [()]:
+                self._advance(_Chain(plan, iter(waves)))
 
     def run(self) -> dict[int, float]:
         while True:
@@ -106,7 +107,7 @@ class _Cluster:
 
     def _feed_recognisers(self) -> None:
         free = policy.free_hosts(host.idle for host in self._hosts.values() if host.pool_steps == len(host.running))
-        for name, step in zip(free, self._choose(policy.RECOGNISE, len(free)), strict=False):
+        for name, step in zip(free, self._choose(RECOGNISE, len(free)), strict=False):
             host = self._hosts[name]
             step.left_s, host.load_s = step.left_s + host.load_s, 0
             host.running.append(step)
@@ -115,7 +116,7 @@ class _Cluster:
         while True:
             running = Counter(step.queue for host in self._hosts.values() for step in host.running)
             unclaimed = Counter(step.queue for step in self._sent)
-            for queue in policy.POOL_QUEUES:
+            for queue in POOL_QUEUES:
                 self._sent += self._choose(queue, policy.pool_room(running=running[queue], unclaimed=unclaimed[queue]))
             free = [host for host in self._hosts.values() if host.pool_steps < POOL_SIZE]
             if not (free and self._sent):
@@ -140,10 +141,10 @@ class _Cluster:
         if chain.under_way:
             return
         plan = chain.plan
-        if stage := next(filter(None, chain.stages), None):
-            chain.under_way = len(stage)
-            for task in stage:
-                queue = policy.QUEUE_OF_KIND[task.kind]
+        if wave := next(filter(None, chain.waves), None):
+            chain.under_way = len(wave)
+            for task in wave:
+                queue = GRAPH[task.kind].queue
                 self._ready[queue].setdefault(plan.batch_id, deque()).append(_Step(chain, queue, task.work_s))
         elif chain.is_tail:
             self._finished[plan.batch_id] = self._now

@@ -8,15 +8,15 @@ from itertools import groupby
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from prooflisten.audio.runs import RUN_S
+from prooflisten.audio.runs import RUN_S, run_number
 from prooflisten.settings import Mode
+from prooflisten.store.step_graph import GRAPH, KINDS_OF_SCOPE, WAVES, Scope
 from prooflisten.store.tables import WHOLE_BATCH, Batch, BlockRow, Step, StepKind, StepState, Take
 from prooflisten.timing.lag import BlockTiming
-from prooflisten_workers.forecast.costs import BY_RUN, Costs, size_of
-from prooflisten_workers.forecast.model import Plan, Stages, Task
+from prooflisten_workers.forecast.costs import Costs, size_of
+from prooflisten_workers.forecast.model import Plan, Task, Waves
 
 UNFINISHED = (StepState.WAITING, StepState.READY, StepState.RUNNING)
-ORDER = ((StepKind.PREPARE,), BY_RUN, (StepKind.PROOF,), (StepKind.CONSISTENCY,), (StepKind.VERDICT,))
 
 
 def plan_of_rest(session: Session, batch: Batch, costs: Costs, done_s: Mapping[int, float]) -> Plan | None:
@@ -34,12 +34,12 @@ def plan_of_rest(session: Session, batch: Batch, costs: Costs, done_s: Mapping[i
         return None
     tasks = defaultdict(list)
     for step in steps:
-        audio_s = step.audio_s if step.kind in BY_RUN else lengths.get(step.parcel, 0.0)
+        audio_s = step.audio_s if GRAPH[step.kind].scope is Scope.RUN else lengths.get(step.parcel, 0.0)
         tasks[step.parcel].append(Task(step.kind, max(0.0, costs.work_s(step.kind, audio_s) - done_s.get(step.id, 0))))
         if step.kind == StepKind.PREPARE and uses_models:
             tasks[step.parcel] += _runs(audio_s, costs)
-    tail = _staged(tasks.pop(WHOLE_BATCH, []))
-    return Plan(batch_id=batch.id, priority=batch.priority, parcels=list(map(_staged, tasks.values())), tail=tail)
+    tail = _in_waves(tasks.pop(WHOLE_BATCH, []))
+    return Plan(batch_id=batch.id, priority=batch.priority, parcels=list(map(_in_waves, tasks.values())), tail=tail)
 
 
 def plan_of_whole(session: Session, batch: Batch, costs: Costs) -> Plan | None:
@@ -49,33 +49,30 @@ def plan_of_whole(session: Session, batch: Batch, costs: Costs) -> Plan | None:
     if lengths is None or StepKind.DECODE not in costs.rates or session.scalar(reused) is not None:
         return None
 
-    def tasks(kinds: Sequence[str], audio_s: float) -> list[Task]:
-        return [Task(kind, costs.work_s(kind, audio_s)) for kind in kinds]
+    def tasks(scope: Scope, audio_s: float) -> list[Task]:
+        return [Task(kind, costs.work_s(kind, audio_s)) for kind in KINDS_OF_SCOPE[scope]]
 
     return Plan(
-        parcels=[
-            _staged(tasks((StepKind.PREPARE, StepKind.PROOF), audio_s) + _runs(audio_s, costs))
-            for audio_s in lengths.values()
-        ],
-        tail=_staged(tasks((StepKind.CONSISTENCY, StepKind.VERDICT), 0)),
+        parcels=[_in_waves(tasks(Scope.PARCEL, audio_s) + _runs(audio_s, costs)) for audio_s in lengths.values()],
+        tail=_in_waves(tasks(Scope.BATCH, 0)),
         load_s=costs.load_s,
     )
 
 
 def plan_of_blocks(rows: Sequence[BlockTiming], load_s: float) -> Plan:
     """One recording, as far as its block timings tell: with no scoring and no proofing."""
-    runs = groupby(rows, lambda row: round(row.end_s - row.audio_s, 3) // RUN_S)
+    runs = groupby(rows, lambda row: run_number(row.end_s, row.audio_s))
     decodes = [Task(StepKind.DECODE, sum(row.decode_s for row in run)) for _, run in runs]
-    return Plan(parcels=[[[Task(StepKind.PREPARE, sum(row.prep_s for row in rows))], decodes]], load_s=load_s)
+    return Plan(parcels=[_in_waves([Task(StepKind.PREPARE, sum(row.prep_s for row in rows)), *decodes])], load_s=load_s)
 
 
 def _runs(audio_s: float, costs: Costs) -> list[Task]:
     lengths = [min(RUN_S, audio_s - run * RUN_S) for run in range(math.ceil(audio_s / RUN_S))]
-    return [Task(kind, costs.work_s(kind, length_s)) for length_s in lengths for kind in BY_RUN]
+    return [Task(kind, costs.work_s(kind, length_s)) for length_s in lengths for kind in KINDS_OF_SCOPE[Scope.RUN]]
 
 
-def _staged(tasks: Sequence[Task]) -> Stages:
-    return [[task for task in tasks if task.kind in kinds] for kinds in ORDER]
+def _in_waves(tasks: Sequence[Task]) -> Waves:
+    return [[task for task in tasks if task.kind in kinds] for kinds in WAVES]
 
 
 def _parcel_lengths(session: Session, batch: Batch, costs: Costs) -> dict[int, float] | None:

@@ -7,13 +7,14 @@ from sqlalchemy.orm import Session
 
 from prooflisten.store.database import now
 from prooflisten.store.progress import RECOGNISER_SILENCE_S
-from prooflisten.store.tables import Batch, BatchState, Host, HostFault, Runner
+from prooflisten.store.step_graph import RECOGNISE
+from prooflisten.store.tables import Batch, Host, HostFault, Runner
 from prooflisten.timing.stopwatch import Stopwatch
 from prooflisten_workers.forecast.costs import History
 from prooflisten_workers.forecast.model import finish_times
 from prooflisten_workers.forecast.plans import plan_of_rest
 from prooflisten_workers.scheduling.backlog import IS_SCHEDULED
-from prooflisten_workers.scheduling.policy import RECOGNISE, Recogniser
+from prooflisten_workers.scheduling.policy import Recogniser
 
 KEPT_FOR = 30  # times as long as it took to make, so that watching a huge batch takes little from it
 
@@ -44,9 +45,7 @@ def forecast(session: Session, batch: Batch) -> dict[int, float | None]:
     if batch.runner != Runner.CLUSTER:
         plan = plan_of_rest(session, batch, history.costs_for(batch), history.work_s)
         return {batch.id: plan.work_s if plan else None}  # its lanes share one host, as the costs assume
-    queued = select(Batch).where(
-        Batch.runner == Runner.CLUSTER, Batch.state.in_([BatchState.QUEUED, BatchState.RUNNING])
-    )
+    queued = select(Batch).where(IS_SCHEDULED)
     batches = {one.id: one for one in (*session.scalars(queued), batch)}
     plans = [plan_of_rest(session, one, history.costs_for(one), history.work_s) for one in batches.values()]
     finish_s = finish_times([plan for plan in plans if plan], _recognisers(session))

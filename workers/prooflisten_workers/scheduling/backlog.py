@@ -11,8 +11,9 @@ from sqlalchemy import Executable, Select, bindparam, case, select, update
 from sqlalchemy.orm import Session
 
 from prooflisten.store.database import now
-from prooflisten.store.tables import Batch, BatchState, HostFault, Runner, Step, StepKind, StepState
-from prooflisten_workers.scheduling.policy import KINDS_OF_QUEUE, QUEUE_OF_KIND, RECOGNISE, Line
+from prooflisten.store.step_graph import GRAPH, KINDS_OF_QUEUE, RECOGNISE
+from prooflisten.store.tables import Batch, BatchState, HostFault, Runner, Step, StepState
+from prooflisten_workers.scheduling.policy import Line
 
 IS_SCHEDULED = (Batch.runner == Runner.CLUSTER) & Batch.state.in_([BatchState.QUEUED, BatchState.RUNNING])
 
@@ -40,8 +41,8 @@ def in_flight(session: Session) -> InFlight:
     claimed = select(Step.kind, Step.host).join(Batch).where(Step.state == StepState.RUNNING, IS_SCHEDULED)
     running = session.execute(claimed).all()
     return InFlight(
-        running=Counter(QUEUE_OF_KIND[kind] for kind, _ in running),
-        decoding_hosts={host for kind, host in running if host and kind == StepKind.DECODE},
+        running=Counter(GRAPH[kind].queue for kind, _ in running),
+        decoding_hosts={host for kind, host in running if host and GRAPH[kind].recognises},
         unclaimed=unclaimed,
     )
 

@@ -11,11 +11,11 @@ from sqlalchemy.orm import Session
 from prooflisten.errors import StorageError
 from prooflisten.settings.cluster import ClusterSettings
 from prooflisten.store.database import Database, now
+from prooflisten.store.step_graph import GRAPH, QUEUES
 from prooflisten.store.tables import Batch, BlockRow, Host, HostFault, Step, StepState
 from prooflisten.timing.percentiles import percentile
 from prooflisten_workers.cluster.mirror import SLOT_HOLDERS, fresh_for
 from prooflisten_workers.scheduling.backlog import IS_SCHEDULED
-from prooflisten_workers.scheduling.policy import KINDS_OF_QUEUE, QUEUE_OF_KIND
 
 RECENT = timedelta(minutes=5)
 
@@ -65,8 +65,8 @@ def _queues(session: Session, moment: datetime) -> list[GaugeMetricFamily]:
         .where(IS_SCHEDULED, Step.state.in_([StepState.READY, StepState.RUNNING]))
     )
     rows = session.execute(under_way.group_by(Step.kind, Step.state)).all()
-    for queue in KINDS_OF_QUEUE:
-        its = [(state, count, since) for kind, state, count, since in rows if QUEUE_OF_KIND[kind] == queue]
+    for queue in QUEUES:
+        its = [(state, count, since) for kind, state, count, since in rows if GRAPH[kind].queue == queue]
         ready = [(count, since or moment) for state, count, since in its if state == StepState.READY]
         depth.add_metric([queue], sum(count for count, _ in ready))
         wait.add_metric([queue], max([0.0, *((moment - since).total_seconds() for _, since in ready)]))

@@ -9,15 +9,8 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Generic, TypeVar
 
-RECOGNISE = "recognise"  # stands for every host's own queue
-KINDS_OF_QUEUE = {
-    "prepare": ("prepare",),
-    RECOGNISE: ("decode",),
-    "score": ("score",),
-    "proof": ("proof", "consistency", "verdict"),
-}
-QUEUE_OF_KIND = {kind: queue for queue, kinds in KINDS_OF_QUEUE.items() for kind in kinds}
-POOL_QUEUES = tuple(queue for queue in KINDS_OF_QUEUE if queue != RECOGNISE)
+from prooflisten.store.step_graph import RECOGNISE
+
 SPARE_MESSAGES = 2
 
 T = TypeVar("T")

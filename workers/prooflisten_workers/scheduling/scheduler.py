@@ -17,13 +17,14 @@ from sqlalchemy.orm import Session
 from prooflisten.errors import BrokerError, StorageError
 from prooflisten.settings.cluster import ClusterSettings
 from prooflisten.store.database import Database, now
+from prooflisten.store.step_graph import POOL_QUEUES, RECOGNISE
 from prooflisten.store.tables import Host
 from prooflisten_workers.cluster.broker import Broker
 from prooflisten_workers.cluster.mirror import fresh_for
 from prooflisten_workers.scheduling import backlog, policy
 from prooflisten_workers.scheduling.backlog import InFlight
 from prooflisten_workers.scheduling.expiry import end_expired_leases
-from prooflisten_workers.scheduling.policy import POOL_QUEUES, RECOGNISE, Recogniser, recogniser_queue
+from prooflisten_workers.scheduling.policy import Recogniser, recogniser_queue
 
 log = logging.getLogger(__name__)
 

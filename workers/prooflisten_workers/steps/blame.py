@@ -7,6 +7,7 @@ import numpy as np
 from prooflisten.audio.block import RATE, Block, Turn
 from prooflisten.errors import LostMediaError, ModelError, StorageError, UnwritableError
 from prooflisten.scoring.blocks import score_block
+from prooflisten.store.step_graph import GRAPH
 from prooflisten.store.tables import StepKind
 from prooflisten_workers.steps.worker import Job
 
@@ -24,12 +25,13 @@ def host_needs_mending(job: Job, error: Exception) -> bool:
     # A store that is nearly full would still take a probe.
     if isinstance(error, UnwritableError) or _is_disk_fault(error):
         return True
+    recognises = GRAPH[job.step.kind].recognises
     try:
         if isinstance(error, LostMediaError):
             return not job.worker.media.holds_audio()  # as where a shared folder is not mounted
         if isinstance(error, StorageError):
             job.worker.media.probe()
-        elif job.step.kind == StepKind.SCORE or (isinstance(error, ModelError) and job.step.kind != StepKind.DECODE):
+        elif job.step.kind == StepKind.SCORE or (isinstance(error, ModelError) and not recognises):
             _score_some_noise(job)
     except Exception:  # whatever it is, it came with no file in hand
         return True

@@ -12,6 +12,7 @@ from prooflisten.errors import ModelError, ProoflistenError, StorageError, Unwri
 from prooflisten.recognition.slot import SlotBusyError
 from prooflisten.store.database import now
 from prooflisten.store.leases import LeaseLostError, claim
+from prooflisten.store.step_graph import GRAPH
 from prooflisten.store.tables import Batch, Runner, Step, StepKind, Take
 from prooflisten_workers.steps import host_faults
 from prooflisten_workers.steps.blame import host_needs_mending, stops_check
@@ -97,7 +98,7 @@ def _leave_to_another_try(job: Job, error: Exception, cause: str) -> Outcome:
     with job.worker.database.read() as session:
         again_at = now(session) + host_faults.retry_pause(lease_s, job.step.attempts)
         others_may_recognise = (
-            job.step.kind == StepKind.DECODE
+            GRAPH[job.step.kind].recognises
             and isinstance(error, ModelError)
             and host_faults.another_recogniser_may_succeed(session, job.step, lease_s)
         )

@@ -1,26 +1,15 @@
 """What becomes of a step that raised an error or lost its worker. The caller holds the batch's lock."""
 
-from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from prooflisten.findings import pipeline_defect
 from prooflisten.store.leases import end_step, make_ready
 from prooflisten.store.results import fail_take, save_batch_defects
-from prooflisten.store.tables import WHOLE_BATCH, Batch, BlockRow, Step, StepKind, StepState, Take
+from prooflisten.store.step_graph import GRAPH, Scope
+from prooflisten.store.tables import Batch, BlockRow, Step, StepState, Take
 
 WORKER_DIED = "its worker died or froze"
-_VERBS = {
-    StepKind.PREPARE: "read the audio",
-    StepKind.DECODE: "recognise the speech",
-    StepKind.SCORE: "score the sound",
-    StepKind.PROOF: "proof the chapter",
-    StepKind.CONSISTENCY: "compare the chapters",
-    StepKind.VERDICT: "reach a verdict",
-}
-_UNFINISHED: dict[str, ColumnElement[bool]] = {
-    StepKind.DECODE: BlockRow.finished_at.is_(None),
-    StepKind.SCORE: BlockRow.score_s.is_(None),
-}
 
 
 def retry_or_give_up(session: Session, step: Step, cause: str, max_attempts: int) -> None:
@@ -33,11 +22,9 @@ def retry_or_give_up(session: Session, step: Step, cause: str, max_attempts: int
 def give_up(session: Session, step: Step, cause: str) -> None:
     """Raise a CRITICAL defect and let the batch go on. Of several takes, only the one in hand is failed."""
     attempts = f" after {step.attempts} attempts" if step.attempts > 1 else ""
-    defect = pipeline_defect(
-        f"Could not {_VERBS[StepKind(step.kind)]}{attempts}: {cause}",
-        stage="ingest" if step.kind == StepKind.PREPARE else "quality",
-    )
-    if step.parcel == WHOLE_BATCH:
+    node = GRAPH[step.kind]
+    defect = pipeline_defect(f"Could not {node.purpose}{attempts}: {cause}", stage=node.stage)
+    if node.scope is Scope.BATCH:
         save_batch_defects(session, session.get_one(Batch, step.batch_id), step.kind, [defect])
     elif step.take_in_hand is not None:
         fail_take(session, session.get_one(Take, step.take_in_hand), defect)
@@ -46,9 +33,9 @@ def give_up(session: Session, step: Step, cause: str) -> None:
         return
     else:
         takes = select(Take).where(Take.batch_id == step.batch_id, Take.parcel == step.parcel)
-        if step.kind in _UNFINISHED:
+        if node.block_mark is not None:
             takes = takes.where(
-                exists().where(BlockRow.take_id == Take.id, BlockRow.run == step.run, _UNFINISHED[step.kind])
+                exists().where(BlockRow.take_id == Take.id, BlockRow.run == step.run, node.block_mark.is_(None))
             )
         for take in session.scalars(takes).all():
             fail_take(session, take, defect)

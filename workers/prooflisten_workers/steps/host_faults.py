@@ -9,8 +9,8 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from prooflisten.store.database import now
-from prooflisten.store.tables import Batch, Host, HostFault, Step, StepKind
-from prooflisten_workers.scheduling.policy import QUEUE_OF_KIND, RECOGNISE
+from prooflisten.store.step_graph import GRAPH, RECOGNISE
+from prooflisten.store.tables import Batch, Host, HostFault, Step
 
 HOPELESS_AFTER = 3  # failures in a row; until then, a host is expected to do better than one that has just failed
 AWAITED_LEASES = 10  # a host that has been silent for less may only be restarting
@@ -30,7 +30,7 @@ def set_aside(session: Session, step: Step, cause: str, lease_s: float) -> None:
 
 def suspect(session: Session, step: Step, cause: str, lease_s: float) -> None:
     """For a failure that may be the file's, and costs an attempt. A recogniser that fails again lets others try."""
-    if step.kind != StepKind.DECODE:
+    if not GRAPH[step.kind].recognises:
         return
     fault = _count_failure(session, step, cause)
     if fault.failures > 1 and another_recogniser_may_succeed(session, step, lease_s):
@@ -51,7 +51,7 @@ def another_recogniser_may_succeed(session: Session, step: Step, lease_s: float)
 def take_back(session: Session, step: Step) -> None:
     """Its host has finished the step. That says nothing of the models of another batch that is still running."""
     is_over = select(Batch.id).where(Batch.id == HostFault.batch_id, Batch.finished_at.is_not(None)).exists()
-    its_faults = delete(HostFault).filter_by(host=step.host, queue=QUEUE_OF_KIND[step.kind])
+    its_faults = delete(HostFault).filter_by(host=step.host, queue=GRAPH[step.kind].queue)
     session.execute(
         its_faults.where((HostFault.batch_id == step.batch_id) | is_over),
         execution_options={"synchronize_session": False},
@@ -64,7 +64,7 @@ def pause_left_s(session: Session, host: str, queue: str, batch_id: int) -> floa
 
 
 def _count_failure(session: Session, step: Step, cause: str) -> HostFault:
-    key = {"host": step.host, "queue": QUEUE_OF_KIND[step.kind], "batch_id": step.batch_id}
+    key = {"host": step.host, "queue": GRAPH[step.kind].queue, "batch_id": step.batch_id}
     fault = session.get(HostFault, key, with_for_update=True) or HostFault(**key, failures=0)
     fault.cause, fault.failures, fault.set_aside_until = cause, fault.failures + 1, None
     session.add(fault)

@@ -8,12 +8,13 @@ from sqlalchemy.orm import Session
 
 from prooflisten.audio.runs import RUN_S, run_number
 from prooflisten.store.database import now
-from prooflisten.store.tables import BlockRow, Step, StepKind, StepState, Take
+from prooflisten.store.step_graph import BLOCK_MARKS
+from prooflisten.store.tables import BlockRow, Step, StepState, Take
 from prooflisten_workers.submission.batch import label_of
 
 
 def plan_runs(session: Session, prepare_step: Step, takes: Sequence[Take]) -> None:
-    """Add a decode and a score step for each run that still needs them."""
+    """For each run, add the steps that some of its blocks still need."""
     by_id = {take.id: take for take in takes}
     prepared = select(Take.id).where(Take.id.in_(by_id), Take.duration_s.is_not(None))
     rows = session.scalars(
@@ -25,11 +26,8 @@ def plan_runs(session: Session, prepare_step: Step, takes: Sequence[Take]) -> No
         minutes = f" {_clock(run[0].end_s - run[0].audio_s)}-{_clock(run[-1].end_s)}" if len(its_takes) == 1 else ""
         for row in run:
             row.run = number
-        for kind, left in (
-            (StepKind.DECODE, [row for row in run if row.finished_at is None]),
-            (StepKind.SCORE, [row for row in run if row.score_s is None]),
-        ):
-            if left:
+        for kind, mark in BLOCK_MARKS.items():
+            if left := [row for row in run if getattr(row, mark.key) is None]:
                 session.add(
                     Step(
                         batch_id=prepare_step.batch_id,

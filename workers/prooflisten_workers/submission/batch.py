@@ -11,17 +11,8 @@ from prooflisten.store.database import now, upsert
 from prooflisten.store.projects import add_to_lexicon, lexicon_of
 from prooflisten.store.results import FAILURE, SUBMISSION, save_all_findings
 from prooflisten.store.standings import restate, restate_batch
-from prooflisten.store.tables import (
-    WHOLE_BATCH,
-    Batch,
-    Chapter,
-    ManuscriptRow,
-    Runner,
-    Step,
-    StepKind,
-    StepState,
-    Take,
-)
+from prooflisten.store.step_graph import GRAPH, Scope
+from prooflisten.store.tables import WHOLE_BATCH, Batch, Chapter, ManuscriptRow, Runner, Step, StepState, Take
 from prooflisten_workers.submission.chapters import chapters_of, note_new_places, supersede
 from prooflisten_workers.submission.gather import Gathered, Item
 from prooflisten_workers.submission.projects import place
@@ -73,19 +64,17 @@ def create_batch(session: Session, gathered: Gathered, runner: Runner, fingerpri
 
 
 def add_steps(session: Session, batch: Batch, takes: Sequence[Take]) -> None:
-    """The steps that are known before any audio is read. Prepare adds those that decode and score."""
-    labels = {parcel: label_of(list(group)) for parcel, group in groupby(takes, lambda take: take.parcel)}
+    """The steps that are known before any audio is read. Prepare adds those of each run of blocks."""
+    labels = {
+        Scope.PARCEL: {parcel: label_of(list(group)) for parcel, group in groupby(takes, lambda take: take.parcel)},
+        Scope.BATCH: {WHOLE_BATCH: batch.project.name},
+    }
     ready = {"state": StepState.READY, "ready_at": now(session)}
     waiting = {"state": StepState.WAITING}
     session.add_all(
-        Step(batch_id=batch.id, parcel=parcel, kind=kind, label=label, **state)
-        for kind, state, parcels in (
-            (StepKind.PREPARE, ready, labels),
-            (StepKind.PROOF, waiting, labels),
-            (StepKind.CONSISTENCY, waiting, {WHOLE_BATCH: batch.project.name}),
-            (StepKind.VERDICT, waiting, {WHOLE_BATCH: batch.project.name}),
-        )
-        for parcel, label in parcels.items()
+        Step(batch_id=batch.id, parcel=parcel, kind=node.kind, label=label, **(waiting if node.waits_for else ready))
+        for node in GRAPH.values()
+        for parcel, label in labels.get(node.scope, {}).items()
     )
     session.flush()
 
