@@ -2,15 +2,17 @@
 
 import os
 from contextlib import closing
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 
-from prooflisten.errors import AudioError
+from prooflisten.errors import AudioError, UsageError
 from prooflisten.hashing import key_of_file
 from prooflisten.store.media import MediaStore
 from prooflisten.store.tables import DefectRow, MeasurementRow, Take
 from prooflisten_workers.steps import prepare
-from tests.support.batches import check_batch, connect, rows, write_tone
+from tests.support.batches import check_batch, connect, rows, store_batch, write_tone
 
 
 def save_louder(path):
@@ -53,6 +55,28 @@ def test_what_check_read_of_an_overwritten_file_is_not_kept_under_the_old_hash(t
 
         levels = rows(worker, MeasurementRow, MeasurementRow.metric == "rms_db", MeasurementRow.value.is_not(None))
         assert [round(level.value) for level in levels] == [-23] * 3
+
+
+@pytest.mark.parametrize(
+    ("after", "change", "cause"),
+    [("key_of_file", save_louder, "changed while it was being submitted"), ("probe", Path.unlink, "no such audio")],
+)
+def test_a_reference_clip_that_changes_is_a_usage_error(tmp_path, monkeypatch, after, change, cause):
+    chapter, clip = write_tone(tmp_path / "book" / "01.wav"), write_tone(tmp_path / "voice.wav", seconds=6)
+    gathering = import_module("prooflisten_workers.submission.gather")
+    read = getattr(gathering, after)
+
+    def read_then_change(path, *arguments):
+        result = read(path, *arguments)
+        change(path)
+        return result
+
+    monkeypatch.setattr(gathering, after, read_then_change)
+    worker = connect(tmp_path)
+    with closing(worker.database):
+        with pytest.raises(UsageError, match=rf"^--reference: .*voice\.wav: {cause}"):
+            store_batch(worker, chapter, references={None: clip})
+        assert rows(worker, Take) == []
 
 
 @pytest.mark.parametrize("store", ["folder", "s3"])

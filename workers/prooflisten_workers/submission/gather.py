@@ -175,6 +175,7 @@ def _reference_clip(
         raise UsageError(
             f"--reference: {clip} lasts {duration_s:.1f} s; a voice needs {SHORTEST_SPEECH_S:g} s of speech"
         )
-    key = key_of_file(clip)
-    media.put_audio(key, clip)
-    return {"character": character, "name": clip.name, "key": key}
+    stored = _read_audio(clip, media)
+    if stored.problem:
+        raise UsageError(f"--reference: {stored.problem.message}")
+    return {"character": character, "name": clip.name, "key": stored.key}
