@@ -18,7 +18,7 @@ TESTS = {
     "stopwatch.py": "test_stopwatch.py",
     "latency.py": "test_latency.py",
     "lag.py": "test_lag.py",
-    "verdict.py": "test_live_verdict.py",
+    "go_no_go.py": "test_go_no_go.py",
 }
 TESTS_FAILED = 1  # pytest's other codes mean that the tests never ran, which proves nothing
 
@@ -75,7 +75,7 @@ MUTANTS = [
     Mutant("copies not offset", "lag.py", "offset_s + row.end_s", "row.end_s"),
     Mutant("the worst lag for the final lag", "lag.py", "self.points[-1].lag_s", "self.max_lag_s"),
     Mutant("< for <= in the bound", "lag.py", "<= BOUNDED_WITHIN_S", "< BOUNDED_WITHIN_S"),
-    Mutant("the best drain run for the worst", "verdict.py", "max(worst_overshoots_s)", "min(worst_overshoots_s)"),
+    Mutant("the best drain run for the worst", "go_no_go.py", "max(worst_overshoots_s)", "min(worst_overshoots_s)"),
 ]
 
 

@@ -23,17 +23,17 @@ RMS_DB, CEILING_DB, ROOM_TONE_DB = -20.5, -4.5, -74
 
 
 @dataclass(frozen=True, kw_only=True)
-class Take:
+class Performance:
     voice: str = NARRATOR
     gain_db: float = 0.0
     written: str = ""
     spoken: str = ""
 
 
-TAKES = {
-    "01": Take(written="basket of bread", spoken="basket of apples"),
-    "02": Take(written="The children counted the waves and tried not to look afraid.", gain_db=-6.5),
-    "03": Take(voice=STAND_IN),
+PERFORMANCES = {
+    "01": Performance(written="basket of bread", spoken="basket of apples"),
+    "02": Performance(written="The children counted the waves and tried not to look afraid.", gain_db=-6.5),
+    "03": Performance(voice=STAND_IN),
 }
 
 
@@ -59,11 +59,11 @@ def master(speech: np.ndarray) -> np.ndarray:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("chapters", nargs="*", default=list(TAKES), help="which to make, such as 02; default: all")
+    parser.add_argument("chapters", nargs="*", default=list(PERFORMANCES), help="such as 02; default: all")
     for name in parser.parse_args().chapters:
-        take = TAKES[name]
-        text = (BOOK / f"{name}.txt").read_text(encoding="utf-8").replace(take.written, take.spoken)
-        audio = master(narrate(text, take.voice)) * 10 ** (take.gain_db / 20)
+        performance = PERFORMANCES[name]
+        text = (BOOK / f"{name}.txt").read_text(encoding="utf-8").replace(performance.written, performance.spoken)
+        audio = master(narrate(text, performance.voice)) * 10 ** (performance.gain_db / 20)
         command = ["ffmpeg", "-y", "-v", "error", "-f", "f32le", "-ar", str(RATE), "-i", "-", "-b:a", "192k"]
         subprocess.run([*command, str(BOOK / f"{name}.mp3")], input=audio.astype("<f4").tobytes(), check=True)
         print(f"{name}.mp3: {len(audio) / RATE:.1f} s")

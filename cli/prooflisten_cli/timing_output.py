@@ -78,7 +78,7 @@ def print_drains(drains: list[Json]) -> None:
     print_figures(("Periods", "Decodes", "Mean overshoot", "Worst", *margins), rows)
 
 
-def print_verdict(verdict: Json) -> None:
+def print_go_no_go(answer: Json) -> None:
     sizes: list[tuple[object, ...]] = [
         (
             f"{seconds} s",
@@ -90,19 +90,19 @@ def print_verdict(verdict: Json) -> None:
             ),
             report["most_tracks"],
         )
-        for seconds, report in verdict["block_seconds"].items()
+        for seconds, report in answer["block_seconds"].items()
     ]
     print_figures(("Block", "RTF", "Slowest", "Lag, 1 track", "2 tracks", "2, doubled", "Most tracks"), sizes)
     print()
-    print_drains(verdict["drain"])
+    print_drains(answer["drain"])
     print()
     rules: list[tuple[object, ...]] = [
         (rule["name"], rule["description"], f"{rule['value']:.3f}", "pass" if rule["passed"] else "FAIL")
-        for rule in verdict["rules"]
+        for rule in answer["rules"]
     ]
     print_figures(("Rule", "At 30 s blocks, two tracks", "Measured", "Result"), rules, words=2)
-    print(f"\nVerdict: {verdict['verdict']}")
-    for rule in verdict["rules"]:
+    print(f"\nVerdict: {answer['verdict']}")
+    for rule in answer["rules"]:
         if not rule["passed"]:
             print(f"The {rule['name']} rule failed. It would pass with {rule['flip']}.")
-    print(verdict["scope"])
+    print(answer["scope"])

@@ -29,7 +29,7 @@ class Ledger:
         batch = Batch(project=self.project, runner=runner, state=state, source="", fingerprint="", options=options)
         self.add(batch)
         chapter = Chapter(project_id=self.project.id, file=f"{batch.id}.mp3", position=0, source="")
-        audio = {"audio_path": chapter.file, "audio_stamp": f"{seconds * BYTES_PER_S}:0"}
+        audio = {"file": chapter.file, "audio_path": chapter.file, "audio_stamp": f"{seconds * BYTES_PER_S}:0"}
         self.add(Take(chapter=chapter, batch_id=batch.id, parcel=1, duration_s=seconds if read else None, **audio))
         return batch
 

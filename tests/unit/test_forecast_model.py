@@ -41,7 +41,7 @@ def test_batches_take_turns_and_an_urgent_one_goes_first():
 
 
 def test_a_live_or_absent_host_decodes_nothing():
-    held = [policy.Recogniser(host="live", is_live=True), policy.Recogniser(host="gone", is_up=False)]
+    held = [policy.HostState(host="live", is_live=True), policy.HostState(host="gone", is_up=False)]
     assert finish_times([decodes(2)], held) == {}
     assert finish_times([decodes(2)], [*held, *idle_hosts(1)]) == {0: 20}
 

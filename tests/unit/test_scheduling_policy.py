@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prooflisten_workers.scheduling.policy import (
-    Line,
-    Recogniser,
+    BatchLine,
+    HostState,
     free_hosts,
     missing_from_queue,
     pool_room,
@@ -15,7 +15,7 @@ from prooflisten_workers.scheduling.policy import (
 
 
 def line(batch_id, steps, priority=0):
-    return Line(batch_id=batch_id, priority=priority, steps=steps)
+    return BatchLine(batch_id=batch_id, priority=priority, steps=steps)
 
 
 def test_a_higher_priority_goes_first_and_equal_ones_alternate():
@@ -43,10 +43,10 @@ def test_equal_batches_are_never_more_than_one_turn_apart(batches, rooms):
 
 def test_only_a_host_that_is_up_idle_and_not_live_is_free():
     hosts = [
-        Recogniser(host="down", is_up=False),
-        Recogniser(host="live", is_live=True),
-        Recogniser(host="busy", is_busy=True),
-        Recogniser(host="free"),
+        HostState(host="down", is_up=False),
+        HostState(host="live", is_live=True),
+        HostState(host="busy", is_busy=True),
+        HostState(host="free"),
     ]
 
     assert free_hosts(hosts) == ["free"]

@@ -8,7 +8,7 @@ from prooflisten_cli.commands.bench_latency import latency
 from prooflisten_cli.exits import Exit
 from prooflisten_cli.number_flags import positive
 from prooflisten_cli.terminal import clock_time, say
-from prooflisten_cli.timing_output import JsonOut, print_drains, print_lags, print_verdict, tables_and_json
+from prooflisten_cli.timing_output import JsonOut, print_drains, print_go_no_go, print_lags, tables_and_json
 
 if TYPE_CHECKING:
     from prooflisten.settings import Settings
@@ -79,12 +79,12 @@ def verdict(
 ) -> None:
     """Say go or no-go for live use with two tracks, and why."""
     from prooflisten.settings import load_settings
-    from prooflisten_workers.bench.verdict import measure_verdict
+    from prooflisten_workers.bench.go_no_go import measure_go_no_go
 
     settings = load_settings(language=language)
-    report = measure_verdict(_captured(wav, audio_seconds, settings), settings, drain_seconds, say)
+    report = measure_go_no_go(_captured(wav, audio_seconds, settings), settings, drain_seconds, say)
     with tables_and_json(report, out):
-        print_verdict(report)
+        print_go_no_go(report)
     raise typer.Exit(Exit.FAILED if fail_on_no_go and report["verdict"] != "go" else Exit.RAN)
 
 

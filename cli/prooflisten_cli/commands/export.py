@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from prooflisten.errors import UsageError
-from prooflisten_cli.commands.queries import Batch, Chapter, Project
+from prooflisten_cli.commands.queries import BatchFlag, ChapterFlag, ProjectFlag
 from prooflisten_cli.terminal import counted, plain, say
 
 if TYPE_CHECKING:
@@ -19,9 +19,9 @@ FILE_SUFFIXES = (".txt", ".csv", ".xlsx", ".srt", ".vtt", ".jsonl")
 
 def export(
     form: Annotated[str, Option("--format", metavar="FORMAT", help=FORMAT_HELP)],
-    project: Project = None,
-    batch: Batch = None,
-    chapter: Chapter = None,
+    project: ProjectFlag = None,
+    batch: BatchFlag = None,
+    chapter: ChapterFlag = None,
     accepted_only: Annotated[bool, Option("--accepted-only", help="Leave out the undecided defects too.")] = False,
     out: Annotated[Path | None, Option(metavar="PATH", help=OUT_HELP)] = None,
 ) -> None:

@@ -8,17 +8,17 @@ from prooflisten.errors import UsageError
 from prooflisten.findings import Json
 from prooflisten_cli.terminal import counted, print_table
 
-Project = Annotated[str | None, Option(metavar="NAME", help="A project's name or id.")]
-Batch = Annotated[int | None, Option(metavar="ID", help="One batch, even if its chapters have newer takes.")]
-Chapter = Annotated[str | None, Option(metavar="FILE", help="A chapter's file or id.")]
+ProjectFlag = Annotated[str | None, Option(metavar="NAME", help="A project's name or id.")]
+BatchFlag = Annotated[int | None, Option(metavar="ID", help="One batch, even if its chapters have newer takes.")]
+ChapterFlag = Annotated[str | None, Option(metavar="FILE", help="A chapter's file or id.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 AsCsv = Annotated[bool, Option("--csv", help="Print CSV.")]
 
 
 def defects(
-    project: Project = None,
-    batch: Batch = None,
-    chapter: Chapter = None,
+    project: ProjectFlag = None,
+    batch: BatchFlag = None,
+    chapter: ChapterFlag = None,
     kind: Annotated[list[str] | None, Option(help="Such as omission or click. Repeatable.")] = None,
     severity: Annotated[list[str] | None, Option(help="WARNING, ERROR or CRITICAL. Repeatable.")] = None,
     stage: Annotated[list[str] | None, Option(help="ingest, quality or a caller's own word. Repeatable.")] = None,
@@ -43,9 +43,9 @@ def defects(
 
 
 def measurements(
-    project: Project = None,
-    batch: Batch = None,
-    chapter: Chapter = None,
+    project: ProjectFlag = None,
+    batch: BatchFlag = None,
+    chapter: ChapterFlag = None,
     metric: Annotated[list[str] | None, Option(help="Such as rms_db or mos_score. Repeatable.")] = None,
     as_json: AsJson = False,
     as_csv: AsCsv = False,

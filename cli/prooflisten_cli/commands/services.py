@@ -12,7 +12,7 @@ from prooflisten.errors import UsageError
 
 if TYPE_CHECKING:
     from prooflisten.settings import Settings
-    from prooflisten_workers.cluster.supervisor import Part
+    from prooflisten_workers.cluster.supervisor import Service
 
 LOOPBACK = "127.0.0.1"
 FLOWER_PORT = 5555
@@ -34,11 +34,11 @@ def worker(
     """Run submitted steps: this host's one recogniser, and a pool for the rest."""
     settings = _start()
     from prooflisten.store.step_graph import QUEUES
-    from prooflisten_workers.cluster.consumers import worker_parts
+    from prooflisten_workers.cluster.consumers import worker_services
     from prooflisten_workers.cluster.supervisor import supervise
 
     names = ",".join(queues or ()).lower().replace("recognize", "recognise").replace(",", " ").split()
-    supervise(worker_parts(settings, names or QUEUES, pool_size))
+    supervise(worker_services(settings, names or QUEUES, pool_size))
 
 
 def scheduler(
@@ -47,9 +47,9 @@ def scheduler(
 ) -> None:
     """Send ready steps to the workers, and bring back those that were lost."""
     settings = _start()
-    from prooflisten_workers.scheduling.service import scheduler_part
+    from prooflisten_workers.scheduling.service import scheduler_service
 
-    _run_here(scheduler_part(settings, metrics_address, metrics_port))
+    _run_here(scheduler_service(settings, metrics_address, metrics_port))
 
 
 def flower(
@@ -60,28 +60,28 @@ def flower(
 ) -> None:
     """Watch the workers and their tasks in a browser."""
     settings = _start()
-    from prooflisten_workers.cluster.dashboard import flower_part
+    from prooflisten_workers.cluster.dashboard import flower_service
 
-    _run_here(flower_part(settings, address, port, "--port"))
+    _run_here(flower_service(settings, address, port, "--port"))
 
 
 def up(pool_size: PoolSize = None, flower_port: FlowerPort = FLOWER_PORT, metrics_port: MetricsPort = None) -> None:
     """Run Redis, a scheduler, a worker and Flower on this machine, until Ctrl+C."""
     settings = _start()
     from prooflisten.store.step_graph import QUEUES
-    from prooflisten_workers.cluster.consumers import worker_parts
-    from prooflisten_workers.cluster.dashboard import flower_part
-    from prooflisten_workers.cluster.local_redis import after_broker, redis_part
+    from prooflisten_workers.cluster.consumers import worker_services
+    from prooflisten_workers.cluster.dashboard import flower_service
+    from prooflisten_workers.cluster.local_redis import after_broker, redis_service
     from prooflisten_workers.cluster.supervisor import supervise
-    from prooflisten_workers.scheduling.service import scheduler_part
+    from prooflisten_workers.scheduling.service import scheduler_service
 
-    parts = [
-        flower_part(settings, LOOPBACK, flower_port, "--flower-port"),
-        scheduler_part(settings, LOOPBACK, metrics_port),
-        *worker_parts(settings, QUEUES, pool_size),
+    services = [
+        flower_service(settings, LOOPBACK, flower_port, "--flower-port"),
+        scheduler_service(settings, LOOPBACK, metrics_port),
+        *worker_services(settings, QUEUES, pool_size),
     ]
-    redis = redis_part(settings)
-    supervise([redis, *(after_broker(settings, part) for part in parts)] if redis else parts)
+    redis = redis_service(settings)
+    supervise([redis, *(after_broker(settings, service) for service in services)] if redis else services)
 
 
 def _start() -> "Settings":
@@ -95,7 +95,7 @@ def _start() -> "Settings":
     return settings
 
 
-def _run_here(part: "Part") -> None:
+def _run_here(service: "Service") -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with suppress(KeyboardInterrupt):
-        part.run()
+        service.run()

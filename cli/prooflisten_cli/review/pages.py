@@ -15,7 +15,7 @@ from sqlalchemy import func, select
 from prooflisten.errors import AudioError
 from prooflisten.findings import Json
 from prooflisten.reports.book import book_document, revision_of
-from prooflisten.reports.chapter import Chapters
+from prooflisten.reports.chapter import ChapterDocuments
 from prooflisten.reports.excerpts import excerpt_span, stored_excerpt
 from prooflisten.reports.exports import export_files
 from prooflisten.reports.exports.gaps import gaps_in
@@ -91,7 +91,7 @@ def news(store: Store, scope: Scoped) -> Response:
 @router.get("/page/takes/{take_id}")
 def chapter(store: Store, take_id: Id) -> Response:
     with store.database.read() as session:
-        return _json(Chapters(session).document(fetch(session, Take, take_id), MOST_CHARACTERS))
+        return _json(ChapterDocuments(session).document(fetch(session, Take, take_id), MOST_CHARACTERS))
 
 
 @router.get("/page/takes/{take_id}/sound")

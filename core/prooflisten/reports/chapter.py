@@ -15,7 +15,7 @@ Marked = tuple[int, int, int]  # start, end, defect
 Piece = str | tuple[str, int]  # plain text, or the text of a defect with its id
 
 
-class Chapters:
+class ChapterDocuments:
     """Reads a manuscript once for all the takes in a row that share it."""
 
     def __init__(self, session: Session) -> None:

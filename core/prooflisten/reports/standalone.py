@@ -6,7 +6,7 @@ from collections import defaultdict
 from prooflisten.audio.reader import Span
 from prooflisten.findings import Json, Kind, Severity
 from prooflisten.reports.book import book_document
-from prooflisten.reports.chapter import Chapters
+from prooflisten.reports.chapter import ChapterDocuments
 from prooflisten.reports.excerpts import excerpt_span, mp3_excerpts
 from prooflisten.reports.page import render_page
 from prooflisten.reports.selection import select_takes
@@ -26,7 +26,7 @@ def report_html(database: Database, media: MediaStore, batch_id: int) -> str:
         selection = select_takes(session, Scope(batch=batch_id))
         book = _bounded(book_document(session, selection))
         takes = {take.chapter_id: take for take in selection.takes}
-        chapters, share = Chapters(session), MOST_CHARACTERS // max(1, len(book["chapters"]))
+        chapters, share = ChapterDocuments(session), MOST_CHARACTERS // max(1, len(book["chapters"]))
         details = {c["take_id"]: chapters.document(takes[c["id"]], share) for c in book["chapters"]}
     sounds: list[str] = []
     for chapter_id, wanted in _to_excerpt(book["defects"]).items():

@@ -22,7 +22,7 @@ from prooflisten.store.migrate import open_database
 from prooflisten.store.step_graph import GRAPH, POOL_QUEUES, QUEUES, RECOGNISE
 from prooflisten_workers.cluster.app import create_app
 from prooflisten_workers.cluster.broker import Broker
-from prooflisten_workers.cluster.supervisor import Part
+from prooflisten_workers.cluster.supervisor import Service
 from prooflisten_workers.cluster.tasks import StepRunner
 from prooflisten_workers.scheduling.policy import recogniser_queue
 
@@ -33,7 +33,7 @@ STOP_NOW = signal.SIGQUIT
 STAND_BY_POLL_S = 0.5
 
 
-def worker_parts(settings: Settings, queues: Collection[str], pool_size: int | None = None) -> list[Part]:
+def worker_services(settings: Settings, queues: Collection[str], pool_size: int | None = None) -> list[Service]:
     """Wrong settings are refused here, before anything is started."""
     if unknown := set(queues) - set(QUEUES):
         raise UsageError(f"--queues: {min(unknown)!r} is no queue; choose from {', '.join(QUEUES)}")
@@ -41,15 +41,15 @@ def worker_parts(settings: Settings, queues: Collection[str], pool_size: int | N
     MediaStore(settings.media)
     open_database(settings.database).close()
     _import_ahead(queues)
-    parts = []
+    services = []
     if pooled := [queue for queue in POOL_QUEUES if queue in queues]:
         size = pool_size or settings.cluster.pool_size_for(settings.threads or os.cpu_count() or 1)
         name = f"pool-{token_hex(2)}"
-        parts.append(Part(name=name, run=partial(_run_pool, settings, name, pooled, size), stop_signal=STOP_NOW))
+        services.append(Service(name=name, run=partial(_run_pool, settings, name, pooled, size), stop_signal=STOP_NOW))
     if RECOGNISE in queues:
         RecogniserSlot(settings).lock("consumer")
-        parts.append(Part(name="recogniser", run=partial(_run_recogniser, settings), stop_signal=STOP_NOW))
-    return parts
+        services.append(Service(name="recogniser", run=partial(_run_recogniser, settings), stop_signal=STOP_NOW))
+    return services
 
 
 def _import_ahead(queues: Collection[str]) -> None:

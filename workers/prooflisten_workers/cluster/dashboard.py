@@ -10,7 +10,7 @@ from prooflisten.store.step_graph import POOL_QUEUES
 from prooflisten_workers.cluster.app import create_app
 from prooflisten_workers.cluster.broker import Broker
 from prooflisten_workers.cluster.ports import is_loopback, require_free
-from prooflisten_workers.cluster.supervisor import Part
+from prooflisten_workers.cluster.supervisor import Service
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ FORGET_WORKERS_AFTER_S = 600  # a pool has a new name at each start
 ASK_WORKERS_EVERY_S = 60
 
 
-def flower_part(settings: Settings, address: str, port: int, port_flag: str) -> Part:
+def flower_service(settings: Settings, address: str, port: int, port_flag: str) -> Service:
     secret = settings.cluster.flower_password
     password = secret.get_secret_value() if secret else ""
     if not password and not is_loopback(address):
@@ -30,7 +30,7 @@ def flower_part(settings: Settings, address: str, port: int, port_flag: str) -> 
         raise UsageError("setting cluster.flower_password: use ASCII characters only")
     Broker(settings).close()
     require_free(address, port, f"choose another with {port_flag}")
-    return Part(name="flower", run=partial(_serve, settings, address, port, password))
+    return Service(name="flower", run=partial(_serve, settings, address, port, password))
 
 
 def _serve(settings: Settings, address: str, port: int, password: str) -> None:

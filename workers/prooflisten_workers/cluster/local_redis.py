@@ -14,7 +14,7 @@ from prooflisten.settings import Settings
 from prooflisten.store.step_graph import POOL_QUEUES
 from prooflisten_workers.cluster.broker import Broker
 from prooflisten_workers.cluster.ports import is_loopback, require_free
-from prooflisten_workers.cluster.supervisor import Part
+from prooflisten_workers.cluster.supervisor import Service
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ DEFAULT_PORT = 6379
 START_PATIENCE_S = 10.0
 
 
-def redis_part(settings: Settings) -> Part | None:
+def redis_service(settings: Settings) -> Service | None:
     """None if the broker answers already."""
     broker, url = Broker(settings), urlsplit(settings.broker_url)
     try:
@@ -49,11 +49,11 @@ def redis_part(settings: Settings) -> Part | None:
     configuration = home / "redis.conf"
     configuration.touch(0o600)
     configuration.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    return Part(name="redis", run=partial(_become_redis, program, configuration))
+    return Service(name="redis", run=partial(_become_redis, program, configuration))
 
 
-def after_broker(settings: Settings, part: Part) -> Part:
-    """Let a part wait for the server that is starting beside it, rather than complain about it."""
+def after_broker(settings: Settings, service: Service) -> Service:
+    """Let a service wait for the server that is starting beside it, rather than complain about it."""
 
     def run() -> None:
         broker, deadline = Broker(settings), time.monotonic() + START_PATIENCE_S
@@ -64,9 +64,9 @@ def after_broker(settings: Settings, part: Part) -> Part:
             except BrokerError:
                 time.sleep(0.05)
         broker.close()
-        part.run()
+        service.run()
 
-    return Part(name=part.name, run=run, stop_signal=part.stop_signal)
+    return Service(name=service.name, run=run, stop_signal=service.stop_signal)
 
 
 def _become_redis(program: str, configuration: Path) -> None:

@@ -1,6 +1,6 @@
-"""Runs a few parts as child processes: restarts one that dies, and stops all of them cleanly.
+"""Runs a few services as child processes: restarts one that dies, and stops all of them cleanly.
 
-Parts are forked, so they share the imports. The caller must hold no connection, thread or model.
+Services are forked, so they share the imports. The caller must hold no connection, thread or model.
 """
 
 import logging
@@ -21,31 +21,31 @@ log = logging.getLogger(__name__)
 
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
 POLL_S = 0.2
-SHORTEST_LIFE_S = 5.0  # a part that cannot start is tried no more often than this
+SHORTEST_LIFE_S = 5.0  # a service that cannot start is tried no more often than this
 STOP_PATIENCE_S = 8.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class Part:
+class Service:
     name: str
     run: Callable[[], None]
     stop_signal: signal.Signals = signal.SIGTERM
 
 
-def supervise(parts: Sequence[Part]) -> None:
-    """Returns once told to stop. Parts are started in order, and stopped in reverse."""
+def supervise(services: Sequence[Service]) -> None:
+    """Returns once told to stop. Services are started in order, and stopped in reverse."""
     told_to_stop: list[int] = []
     for number in STOP_SIGNALS:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # respect nohup
             signal.signal(number, lambda received, _frame: told_to_stop.append(received))
-    children = [_Child(part) for part in parts]
+    children = [_Child(service) for service in services]
     try:
         while not told_to_stop:
             for index, child in enumerate(children):
                 if child.process.exitcode is not None and time.monotonic() > child.started + SHORTEST_LIFE_S:
-                    log.warning("%s ended with status %s: restarting it", child.part.name, child.process.exitcode)
+                    log.warning("%s ended with status %s: restarting it", child.service.name, child.process.exitcode)
                     child.stop()
-                    children[index] = _Child(child.part)
+                    children[index] = _Child(child.service)
             time.sleep(POLL_S)
     finally:
         log.info("stopping")
@@ -54,17 +54,17 @@ def supervise(parts: Sequence[Part]) -> None:
 
 
 class _Child:
-    def __init__(self, part: Part) -> None:
-        self.part = part
+    def __init__(self, service: Service) -> None:
+        self.service = service
         self.started = time.monotonic()
-        self.process = multiprocessing.get_context("fork").Process(target=_run, args=(part, os.getpid()))
+        self.process = multiprocessing.get_context("fork").Process(target=_run, args=(service, os.getpid()))
         self.process.start()
 
     def stop(self) -> None:
         pid = self.process.pid
         assert pid is not None
         if self.process.exitcode is None:
-            os.kill(pid, self.part.stop_signal)
+            os.kill(pid, self.service.stop_signal)
             self.process.join(STOP_PATIENCE_S)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(pid, signal.SIGKILL)  # and whatever it leaves behind
@@ -72,18 +72,18 @@ class _Child:
         self.process.join()
 
 
-def _run(part: Part, supervisor_pid: int) -> None:
-    os.setpgid(0, 0)  # Ctrl+C then reaches only the supervisor, which stops the parts in order
+def _run(service: Service, supervisor_pid: int) -> None:
+    os.setpgid(0, 0)  # Ctrl+C then reaches only the supervisor, which stops the services in order
     set_pdeathsig("SIGKILL")
     if os.getppid() != supervisor_pid:
         return
     for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: sys.exit(0))
     try:
-        part.run()
+        service.run()
     except (ProoflistenError, OSError) as error:
-        log.error("%s: %s", part.name, error)
+        log.error("%s: %s", service.name, error)
         sys.exit(1)
     except Exception:
-        log.exception("%s crashed", part.name)
+        log.exception("%s crashed", service.name)
         sys.exit(1)

@@ -38,13 +38,13 @@ class Plan:
         return sum(task.work_s for waves in (*self.parcels, self.tail) for wave in waves for task in wave)
 
 
-def finish_times(plans: Sequence[Plan], recognisers: Sequence[policy.Recogniser]) -> dict[int, float]:
+def finish_times(plans: Sequence[Plan], recognisers: Sequence[policy.HostState]) -> dict[int, float]:
     """Seconds from now for each batch, leaving out one that can't finish."""
     return _Cluster(plans, recognisers).run()
 
 
-def idle_hosts(count: int) -> list[policy.Recogniser]:
-    return [policy.Recogniser(host=str(number)) for number in range(count)]
+def idle_hosts(count: int) -> list[policy.HostState]:
+    return [policy.HostState(host=str(number)) for number in range(count)]
 
 
 @dataclass(eq=False)
@@ -64,7 +64,7 @@ class _Step:
 
 @dataclass
 class _Host:
-    idle: policy.Recogniser
+    idle: policy.HostState
     load_s: float
     running: list[_Step] = field(default_factory=list)
 
@@ -74,7 +74,7 @@ class _Host:
 
 
 class _Cluster:
-    def __init__(self, plans: Sequence[Plan], recognisers: Sequence[policy.Recogniser]) -> None:
+    def __init__(self, plans: Sequence[Plan], recognisers: Sequence[policy.HostState]) -> None:
         self._now = 0.0
         load_s = max((plan.load_s for plan in plans), default=0.0)
         self._hosts = {one.host: _Host(one, load_s) for one in recognisers if one.is_up}
@@ -128,7 +128,9 @@ class _Cluster:
         ready = self._ready[queue]
         if not (room and ready):
             return []
-        lines = [policy.Line(batch_id=id_, priority=self._priorities[id_], steps=steps) for id_, steps in ready.items()]
+        lines = [
+            policy.BatchLine(batch_id=id_, priority=self._priorities[id_], steps=steps) for id_, steps in ready.items()
+        ]
         chosen, self._served[queue] = policy.take_turns(lines, room, self._served[queue])
         for step in chosen:
             batch_id = step.chain.plan.batch_id

@@ -14,7 +14,7 @@ from prooflisten_workers.forecast.costs import History
 from prooflisten_workers.forecast.model import finish_times
 from prooflisten_workers.forecast.plans import plan_of_rest
 from prooflisten_workers.scheduling.backlog import IS_SCHEDULED
-from prooflisten_workers.scheduling.policy import Recogniser
+from prooflisten_workers.scheduling.policy import HostState
 
 KEPT_FOR = 30  # times as long as it took to make, so that watching a huge batch takes little from it
 
@@ -52,12 +52,12 @@ def forecast(session: Session, batch: Batch) -> dict[int, float | None]:
     return {batch_id: finish_s.get(batch_id) for batch_id in batches}
 
 
-def _recognisers(session: Session) -> list[Recogniser]:
+def _recognisers(session: Session) -> list[HostState]:
     moment = now(session)
     faults = select(HostFault.host).join(Batch).where(IS_SCHEDULED, HostFault.queue == RECOGNISE)
     set_aside = faults.where(HostFault.set_aside_until.is_not(None))
     return [
-        Recogniser(
+        HostState(
             host=host.name,
             is_up=(moment - host.recogniser_seen_at).total_seconds() <= RECOGNISER_SILENCE_S,
             is_live=host.live_until is not None and host.live_until > moment,

@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from prooflisten.store.database import now
 from prooflisten.store.step_graph import GRAPH, KINDS_OF_QUEUE, RECOGNISE
 from prooflisten.store.tables import Batch, BatchState, HostFault, Runner, Step, StepState
-from prooflisten_workers.scheduling.policy import Line
+from prooflisten_workers.scheduling.policy import BatchLine
 
 IS_SCHEDULED = (Batch.runner == Runner.CLUSTER) & Batch.state.in_([BatchState.QUEUED, BatchState.RUNNING])
 
@@ -56,7 +56,7 @@ def barred_batches(session: Session, moment: datetime) -> Mapping[str, frozenset
     return barred
 
 
-def lines(session: Session, queue: str, room: int, moment: datetime) -> list[Line[int]]:
+def lines(session: Session, queue: str, room: int, moment: datetime) -> list[BatchLine[int]]:
     """Each batch's unsent steps for a queue. All but the first are fetched only if the policy asks for them."""
 
     def steps(batch_id: int, firsts: Sequence[int | None]) -> Iterator[int]:
@@ -67,7 +67,7 @@ def lines(session: Session, queue: str, room: int, moment: datetime) -> list[Lin
                 yield from session.scalars(more, {"moment": moment}).all()
 
     return [
-        Line(batch_id=batch_id, priority=priority, steps=steps(batch_id, firsts))
+        BatchLine(batch_id=batch_id, priority=priority, steps=steps(batch_id, firsts))
         for batch_id, priority, *firsts in session.execute(_heads(queue), {"moment": moment})
         if any(firsts)
     ]

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Line(Generic[T]):
+class BatchLine(Generic[T]):
     """One batch's ready steps for one queue."""
 
     batch_id: int
@@ -26,7 +26,7 @@ class Line(Generic[T]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recogniser:
+class HostState:
     host: str
     is_up: bool = True
     is_live: bool = False  # a capture has the host
@@ -37,7 +37,7 @@ def recogniser_queue(host: str) -> str:
     return f"{RECOGNISE}.{host}"
 
 
-def free_hosts(recognisers: Iterable[Recogniser]) -> list[str]:
+def free_hosts(recognisers: Iterable[HostState]) -> list[str]:
     """The hosts that may be sent one decode step each."""
     return [one.host for one in recognisers if one.is_up and not one.is_live and not one.is_busy]
 
@@ -47,7 +47,7 @@ def pool_room(*, running: int, unclaimed: int) -> int:
     return max(0, running + SPARE_MESSAGES - unclaimed)
 
 
-def take_turns(lines: Iterable[Line[T]], room: int, served: Mapping[int, int]) -> tuple[list[T], dict[int, int]]:
+def take_turns(lines: Iterable[BatchLine[T]], room: int, served: Mapping[int, int]) -> tuple[list[T], dict[int, int]]:
     """Choose up to `room` steps: the highest priority first, and within it one step of each batch in turn.
 
     `served` holds each batch's last turn on this queue; a batch that has had none is next. Start with an empty one,

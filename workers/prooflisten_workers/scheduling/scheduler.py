@@ -24,7 +24,7 @@ from prooflisten_workers.cluster.mirror import fresh_for
 from prooflisten_workers.scheduling import backlog, policy
 from prooflisten_workers.scheduling.backlog import InFlight
 from prooflisten_workers.scheduling.expiry import end_expired_leases
-from prooflisten_workers.scheduling.policy import Recogniser, recogniser_queue
+from prooflisten_workers.scheduling.policy import HostState, recogniser_queue
 
 log = logging.getLogger(__name__)
 
@@ -97,10 +97,10 @@ class Scheduler:
         self._missing_since = {step_id: self._missing_since.get(step_id, moment) for step_id in missing}
         return [step_id for step_id, since in self._missing_since.items() if moment - since > self._cluster.tick_s]
 
-    def _recognisers(self, session: Session, flight: InFlight, moment: datetime) -> list[Recogniser]:
+    def _recognisers(self, session: Session, flight: InFlight, moment: datetime) -> list[HostState]:
         up = select(Host.name, Host.live_until).where(Host.recogniser_seen_at > moment - fresh_for(self._cluster))
         return [
-            Recogniser(
+            HostState(
                 host=host,
                 is_live=live_until is not None and live_until > moment,
                 is_busy=host in flight.decoding_hosts or recogniser_queue(host) in flight.unclaimed,

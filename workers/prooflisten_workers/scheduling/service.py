@@ -9,19 +9,19 @@ from prooflisten.settings import Settings
 from prooflisten.store.migrate import open_database
 from prooflisten_workers.cluster.broker import Broker
 from prooflisten_workers.cluster.ports import require_free
-from prooflisten_workers.cluster.supervisor import Part
+from prooflisten_workers.cluster.supervisor import Service
 from prooflisten_workers.scheduling.metrics import Metrics
 from prooflisten_workers.scheduling.scheduler import Scheduler
 
 log = logging.getLogger(__name__)
 
 
-def scheduler_part(settings: Settings, metrics_address: str, metrics_port: int | None) -> Part:
+def scheduler_service(settings: Settings, metrics_address: str, metrics_port: int | None) -> Service:
     Broker(settings).close()
     open_database(settings.database).close()
     if metrics_port:
         require_free(metrics_address, metrics_port, "choose another with --metrics-port")
-    return Part(name="scheduler", run=partial(_serve, settings, metrics_address, metrics_port))
+    return Service(name="scheduler", run=partial(_serve, settings, metrics_address, metrics_port))
 
 
 def _serve(settings: Settings, metrics_address: str, metrics_port: int | None) -> None:

@@ -1,10 +1,10 @@
 import pytest
 
+from prooflisten.timing.go_no_go import judge
 from prooflisten.timing.timings_file import Timings
-from prooflisten.timing.verdict import judge
-from prooflisten_cli.timing_output import print_verdict
+from prooflisten_cli.timing_output import print_go_no_go
 from prooflisten_workers.bench.drain import Drain
-from prooflisten_workers.bench.verdict import verdict_report
+from prooflisten_workers.bench.go_no_go import go_no_go_report
 from tests.support.timings import steady
 
 CALM = [0.01, 0.02, 0.01]
@@ -47,15 +47,15 @@ def test_a_lag_of_exactly_thirty_seconds_fails():
     assert list(failures(steady([15, 0, 0, 0]))) == ["lag"]
 
 
-def test_no_audio_gives_no_verdict():
+def test_no_audio_cannot_be_judged():
     with pytest.raises(ValueError, match="hold audio"):
         judge([], CALM)
 
 
 @pytest.mark.parametrize(("work_s", "word"), [(3, "go"), (10, "no-go")])
-def test_the_printed_verdict_names_the_failed_rule_its_flip_and_its_scope(capsys, work_s, word):
+def test_the_printed_answer_names_the_failed_rule_its_flip_and_its_scope(capsys, work_s, word):
     timings = {seconds: Timings(blocks=steady([work_s] * 4, seconds)) for seconds in (30, 20, 10)}
-    print_verdict(verdict_report(timings, [Drain(overshoots_s=CALM, decodes=1)] * 3, "a model"))
+    print_go_no_go(go_no_go_report(timings, [Drain(overshoots_s=CALM, decodes=1)] * 3, "a model"))
     lines = capsys.readouterr().out.splitlines()
     assert [line.split()[0] for line in lines[2:5]] == ["30", "20", "10"]
     failed = ["The load rule failed. It would pass with a real-time factor under 0.250, where it is 0.333."]

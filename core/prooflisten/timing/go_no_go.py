@@ -27,7 +27,7 @@ def judge(rows: Sequence[BlockTiming], worst_overshoots_s: Sequence[float]) -> l
     """The four rules, from the timings of 30 s blocks and each drain run's worst overshoot. Go needs them all."""
     load, overshoot_s = rtf(rows), max(worst_overshoots_s)
     if load is None:
-        raise ValueError("a verdict needs blocks that hold audio")
+        raise ValueError("a go or no-go needs blocks that hold audio")
 
     def on_speed(
         name: str, description: str, value: float, limit: float, holds: Callable[[Sequence[BlockTiming]], bool]
