@@ -1,24 +1,20 @@
 """Tries each part of a deployment for real."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Literal
-from urllib.parse import urlsplit
 
-import numpy as np
-
-from prooflisten.audio.block import RATE, Block, Turn
 from prooflisten.errors import BrokerError, ProoflistenError, one_line
 from prooflisten.models.device import torch_device
 from prooflisten.proofing.listener import load_listener
 from prooflisten.recognition.slot import RecogniserSlot, at_low_priority
-from prooflisten.scoring.blocks import score_block
 from prooflisten.scoring.voice import choose_voice_model
 from prooflisten.settings import Settings
 from prooflisten.store import migrate
 from prooflisten.store.media import MediaStore
-
-BROKER_TIMEOUT_S = 2
+from prooflisten_workers.cluster.broker import Broker
+from prooflisten_workers.steps.blame import score_some_noise
 
 
 @dataclass(frozen=True)
@@ -68,16 +64,12 @@ def _slot(settings: Settings) -> str:
 
 
 def _broker(settings: Settings) -> str:
-    import redis
-
-    address = urlsplit(settings.broker_url).netloc.rpartition("@")[2]
-    timeouts = {"socket_timeout": BROKER_TIMEOUT_S, "socket_connect_timeout": BROKER_TIMEOUT_S}
-    try:
-        with redis.Redis.from_url(settings.broker_url, **timeouts) as client:
-            client.ping()
-    except (redis.RedisError, ValueError) as error:
-        raise BrokerError(f"{one_line(error)} Only `submit` and the workers need it.") from error
-    return f"Redis at {address}"
+    with closing(Broker(settings)) as broker:
+        try:
+            broker.ping()
+        except BrokerError as error:
+            raise BrokerError(f"{error}. Only `submit` and the workers need it.") from error
+    return f"Redis at {broker.address}"
 
 
 def _recogniser(settings: Settings) -> str:
@@ -94,9 +86,7 @@ def _second_opinion(settings: Settings) -> str:
 
 
 def _mos(settings: Settings) -> str:
-    hiss = np.random.default_rng(0).normal(0, 0.05, 10 * RATE).astype(np.float32)
-    block = Block(index=0, audio_s=10, end_s=10, prep_s=0, start=0, samples=hiss, turns=(Turn(0, len(hiss)),))
-    score_block(block, settings, None)
+    score_some_noise(settings, None)
     return "DNSMOS P.808"
 
 

@@ -25,6 +25,7 @@ POSTGRES_TIMEOUTS = {
     "keepalives_count": 3,
     "tcp_user_timeout": 25_000,
 }
+NO_SYNC = {"synchronize_session": False}  # for a bulk write whose rows the session does not hold
 
 
 class Database:

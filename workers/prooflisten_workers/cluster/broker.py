@@ -47,6 +47,10 @@ class Broker:
             arguments = {"step": step, "batch": batch, "label": label}  # the last two are for people, in Flower
             self._app.send_task(task_name(kind), kwargs=arguments, queue=queue, ignore_result=True, retry=False)
 
+    def ping(self) -> None:
+        with self._explained():
+            self._redis.ping()
+
     def lengths(self, queues: Sequence[str]) -> dict[str, int]:
         with self._explained(), self._redis.pipeline(transaction=False) as pipeline:
             for queue in queues:

@@ -11,7 +11,6 @@ from urllib.parse import unquote, urlsplit
 
 from prooflisten.errors import BrokerError, UsageError
 from prooflisten.settings import Settings
-from prooflisten.store.step_graph import POOL_QUEUES
 from prooflisten_workers.cluster.broker import Broker
 from prooflisten_workers.cluster.ports import is_loopback, require_free
 from prooflisten_workers.cluster.supervisor import Service
@@ -26,7 +25,7 @@ def redis_service(settings: Settings) -> Service | None:
     """None if the broker answers already."""
     broker, url = Broker(settings), urlsplit(settings.broker_url)
     try:
-        broker.lengths(POOL_QUEUES)
+        broker.ping()
     except BrokerError as error:
         if url.scheme != "redis" or not is_loopback(url.hostname or ""):
             raise BrokerError(f"{error}; start it, or set broker_url to an address on this machine") from error
@@ -59,7 +58,7 @@ def after_broker(settings: Settings, service: Service) -> Service:
         broker, deadline = Broker(settings), time.monotonic() + START_PATIENCE_S
         while time.monotonic() < deadline:
             try:
-                broker.lengths(POOL_QUEUES)
+                broker.ping()
                 break
             except BrokerError:
                 time.sleep(0.05)

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Executable, Select, bindparam, case, select, update
 from sqlalchemy.orm import Session
 
-from prooflisten.store.database import now
+from prooflisten.store.database import NO_SYNC, now
 from prooflisten.store.step_graph import GRAPH, KINDS_OF_QUEUE, RECOGNISE
 from prooflisten.store.tables import Batch, BatchState, HostFault, Runner, Step, StepState
 from prooflisten_workers.scheduling.policy import BatchLine
@@ -78,14 +78,14 @@ def mark_sent(session: Session, queue_of_step: Mapping[int, str]) -> Sequence[St
     unsent = _unlocked(list(queue_of_step)).where(Step.sent_at.is_(None))
     marks = {"sent_at": now(session), "sent_to": case(dict(queue_of_step), value=Step.id)}
     marking = update(Step).where(Step.id.in_(unsent)).values(marks).returning(Step)
-    marked = {step.id: step for step in session.scalars(marking, execution_options={"synchronize_session": False})}
+    marked = {step.id: step for step in session.scalars(marking, execution_options=NO_SYNC)}
     return [marked[step_id] for step_id in queue_of_step if step_id in marked]
 
 
 def mark_unsent(session: Session, step_ids: Sequence[int], sent_before: datetime) -> Sequence[Step]:
     lost = _unlocked(step_ids).where(Step.sent_at < sent_before)
     marking = update(Step).where(Step.id.in_(lost)).values(sent_at=None, sent_to=None).returning(Step)
-    return session.scalars(marking, execution_options={"synchronize_session": False}).all()
+    return session.scalars(marking, execution_options=NO_SYNC).all()
 
 
 def _unlocked(step_ids: Sequence[int]) -> Select[Any]:

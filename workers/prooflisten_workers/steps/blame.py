@@ -7,6 +7,7 @@ import numpy as np
 from prooflisten.audio.block import RATE, Block, Turn
 from prooflisten.errors import LostMediaError, ModelError, StorageError, UnwritableError
 from prooflisten.scoring.blocks import score_block
+from prooflisten.settings import Settings
 from prooflisten.store.step_graph import GRAPH
 from prooflisten.store.tables import StepKind
 from prooflisten_workers.steps.worker import Job
@@ -32,7 +33,7 @@ def host_needs_mending(job: Job, error: Exception) -> bool:
         if isinstance(error, StorageError):
             job.worker.media.probe()
         elif job.step.kind == StepKind.SCORE or (isinstance(error, ModelError) and not recognises):
-            _score_some_noise(job)
+            score_some_noise(job.settings, job.batch.voice_model)
     except Exception:  # whatever it is, it came with no file in hand
         return True
     return False
@@ -44,8 +45,9 @@ def _is_disk_fault(error: BaseException | None) -> bool:
     return error is not None and _is_disk_fault(error.__cause__)
 
 
-def _score_some_noise(job: Job) -> None:
+def score_some_noise(settings: Settings, voice_model: str | None) -> None:
+    """Tries the scoring models with no file in hand."""
     noise = np.random.default_rng(0).normal(0, 0.05, TRIAL_S * RATE).astype(np.float32)
     turns = (Turn(0, len(noise)),)
     block = Block(index=0, audio_s=TRIAL_S, end_s=TRIAL_S, prep_s=0, start=0, samples=noise, turns=turns)
-    score_block(block, job.settings, job.batch.voice_model)
+    score_block(block, settings, voice_model)

@@ -8,7 +8,7 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from prooflisten.store.database import now
+from prooflisten.store.database import NO_SYNC, now
 from prooflisten.store.step_graph import GRAPH, RECOGNISE
 from prooflisten.store.tables import Batch, Host, HostFault, Step
 
@@ -52,10 +52,7 @@ def take_back(session: Session, step: Step) -> None:
     """Its host has finished the step. That says nothing of the models of another batch that is still running."""
     is_over = select(Batch.id).where(Batch.id == HostFault.batch_id, Batch.finished_at.is_not(None)).exists()
     its_faults = delete(HostFault).filter_by(host=step.host, queue=GRAPH[step.kind].queue)
-    session.execute(
-        its_faults.where((HostFault.batch_id == step.batch_id) | is_over),
-        execution_options={"synchronize_session": False},
-    )
+    session.execute(its_faults.where((HostFault.batch_id == step.batch_id) | is_over), execution_options=NO_SYNC)
 
 
 def pause_left_s(session: Session, host: str, queue: str, batch_id: int) -> float:

@@ -6,13 +6,13 @@ from sqlalchemy import ColumnElement, exists, func, insert, literal, select, upd
 from sqlalchemy.orm import InstrumentedAttribute, Session, aliased, undefer
 
 from prooflisten.findings import Json
+from prooflisten.store.database import NO_SYNC
 from prooflisten.store.tables import BlockRow, Take, TranscriptLine
 from prooflisten_workers.steps.keys import file_under
 
 LENDERS_CONSIDERED = 5
 DECODE_COLUMNS = ("hearing", "decode_s", "decoding", "host", "prep_s", "ready_at", "started_at", "finished_at")
 SCORE_COLUMNS = ("score", "mos_score", "score_s")
-NO_SYNC = {"synchronize_session": False}
 
 
 @dataclass(frozen=True, kw_only=True)

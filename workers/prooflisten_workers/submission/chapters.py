@@ -8,11 +8,11 @@ from sqlalchemy.orm import Session, aliased
 
 from prooflisten.inputs.files import folded
 from prooflisten.store.columns import storable
+from prooflisten.store.database import NO_SYNC
 from prooflisten.store.tables import Batch, Chapter, Take
 from prooflisten_workers.submission.gather import Gathered
 
 _EXTENSION = re.compile(r"\.[^\W\d]\w{1,4}(?=(#\d+)?$)")  # an M4B's chapters are "book.m4b#01"
-NO_SYNC = {"synchronize_session": False}
 
 
 def stem_of(file: str) -> str:
