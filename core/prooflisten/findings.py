@@ -1,27 +1,13 @@
 """What checks produce: measurements and defects."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
-from prooflisten.errors import AudioError, MissingAudioError, UsageError
+from prooflisten.errors import UsageError
 
 Json = dict[str, Any]
-
-METRICS = (
-    "wer_score",
-    "mos_score",
-    "speaker_similarity",
-    "artifact_score",
-    "rms_db",
-    "peak_db",
-    "noise_floor_db",
-    "lufs",
-    "true_peak_db",
-    "head_s",
-    "tail_s",
-)
 
 
 class _AnyCase(StrEnum):
@@ -44,6 +30,8 @@ class Severity(_AnyCase):
 
 
 class Kind(_AnyCase):
+    """The first kinds have names here. Any other is equal to its own name too: `defect.kind == "pace"`."""
+
     SUBSTITUTION = "substitution"
     OMISSION = "omission"
     INSERTION = "insertion"
@@ -63,9 +51,65 @@ class Kind(_AnyCase):
     UNREADABLE = "unreadable"
     PIPELINE = "pipeline"
 
+    @classmethod
+    def declare(cls, name: str) -> "Kind":
+        """Checks bring their own kinds, and a program may treat each like any member."""
+        if name not in cls._value2member_map_:
+            member = str.__new__(cls, name)
+            member._name_, member._value_ = name.upper(), name
+            cls._value2member_map_.setdefault(name, member)
+        return cls(name)
+
 
 TEXT_KINDS = frozenset({Kind.SUBSTITUTION, Kind.OMISSION, Kind.INSERTION, Kind.REPEAT})
-SIGNAL_KINDS = frozenset({Kind.LONG_SILENCE, Kind.DROPOUT, Kind.CLIPPING, Kind.CLICK, Kind.NOISE})
+
+
+class Context(TypedDict, total=False):
+    """What a defect says beyond its message. All of it is plain JSON."""
+
+    fix: str  # the remedy for this very defect, in place of its kind's
+    advisory: bool  # it misses only advice, and so stops no pass
+    details: Json  # whatever is particular to one check
+
+    # Its place in the manuscript.
+    sentence: str
+    page: str
+    text_start: int  # in characters; only where the words themselves are wrong
+    text_end: int
+    words: int
+
+    # A rule or a limit that was missed.
+    rule: str
+    profile: str
+    metric: str
+    value: float
+    limit: float
+
+    # A sound or a voice.
+    level_db: float  # against the speech
+    hertz: float
+    count: int
+    similarity: float
+    reference: str
+    pooled: int
+
+    # The file itself.
+    cause: str
+    at_s: float
+    lost_s: float | None
+    dead_channel: int
+    inverted_channel: int
+    changes_at_s: float
+    joined_at_s: float
+    dc_offset_db: float
+
+    # Text that is lost or doubled between the files of a book.
+    edge: str
+    section: str | None
+    after_file: str | None
+    before_file: str | None
+    also_in: str
+    manuscript_key: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,19 +123,8 @@ class Defect:
     expected: str | None = None  # the manuscript's wording
     heard: str | None = None
     confidence: float | None = None  # 0 to 1
-    context: Mapping[str, Any] = field(default_factory=dict)  # plain JSON values, particular to the kind
-
-
-def ingest_defect(kind: Kind, message: str) -> Defect:
-    return Defect(kind=kind, severity=Severity.ERROR, message=message, stage="ingest")
-
-
-def audio_defect(error: AudioError) -> Defect:
-    return ingest_defect(Kind.MISSING if isinstance(error, MissingAudioError) else Kind.UNREADABLE, str(error))
-
-
-def pipeline_defect(message: str, stage: str = "quality") -> Defect:
-    return Defect(kind=Kind.PIPELINE, severity=Severity.CRITICAL, message=message, stage=stage)
+    context: Context = field(default_factory=Context)
+    check: str | None = None  # the check that raised it, if any did
 
 
 class Status(StrEnum):
@@ -122,6 +155,13 @@ class Measurement:
 class Findings:
     measurements: tuple[Measurement, ...] = ()
     defects: tuple[Defect, ...] = ()
+
+    @classmethod
+    def of(cls, found: Iterable[Measurement | Defect]) -> Self:
+        each = list(found)
+        return cls(
+            tuple(f for f in each if isinstance(f, Measurement)), tuple(f for f in each if isinstance(f, Defect))
+        )
 
     def __add__(self, other: "Findings") -> "Findings":
         return Findings(self.measurements + other.measurements, self.defects + other.defects)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from prooflisten.findings import METRICS
+from prooflisten.checks.registry import registry
 from tests.support.cli import COMMAND, EXAMPLE_BOOK
 from tests.support.servers import free_port
 
@@ -33,7 +33,7 @@ def test_the_report_has_every_metric_and_the_summary_goes_to_stdout(checked_exam
     report = checked_example.read("report.json")
     assert (report["passed"], [chapter["passed"] for chapter in report["chapters"]]) == (False, [True, False, False])
     for chapter in report["chapters"]:
-        assert [metric for metric, value in chapter["metrics"].items() if value is not None] == list(METRICS)
+        assert [metric for metric, value in chapter["metrics"].items() if value is not None] == list(registry().metrics)
     assert "FAIL: 1 of 3 chapters passed" in checked_example.output.stdout
     assert "Checking book" in checked_example.output.stderr
 

@@ -2,22 +2,23 @@ import json
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from prooflisten.audio.arrays import ArrayAudio
 from prooflisten.audio.mel import mel_filters
-from prooflisten.checks.consistency import voice_print
-from prooflisten.checks.voice_match import cosine
 from prooflisten.errors import AudioError, ModelError
 from prooflisten.findings import Kind, Severity
-from prooflisten.scoring.blocks import judge_sound, score_block
+from prooflisten.scoring.blocks import score_block
 from prooflisten.scoring.mos import estimate_mos
 from prooflisten.scoring.voice import choose_voice_model, load_voice_encoder, similarity_limits
+from prooflisten.scoring.voice_print import cosine, voice_print
 from prooflisten.settings import Settings
 from tests.support import spoil
 from tests.support.ecapa import save_ecapa
+from tests.support.judging import evidence, judged
 from tests.support.sounds import hiss, prepared_with_blocks, speech
 
 RATE = 16_000
@@ -26,11 +27,14 @@ RATE = 16_000
 def verdict_of(samples, voice_model="ge2e"):
     prepared, blocks = prepared_with_blocks(samples)
     scores = json.loads(json.dumps([score_block(block, Settings(), voice_model) for block in blocks], allow_nan=False))
-    return judge_sound(prepared, scores, Settings())
+    return SimpleNamespace(
+        findings=judged("mos", "signal", "voice_change", prepared=prepared, scores=scores),
+        voice=evidence(scores=scores).voice_print,
+    )
 
 
 def print_of(samples, model="ge2e"):
-    return np.array(voice_print(ArrayAudio(samples, RATE), Settings(), model)["vector"])
+    return np.array(voice_print(ArrayAudio(samples, RATE), Settings(), model).vector)
 
 
 @pytest.fixture(scope="module")

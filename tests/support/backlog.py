@@ -5,6 +5,7 @@ import json
 
 from sqlalchemy import insert
 
+from prooflisten.store.batch_options import BatchOptions
 from prooflisten.store.database import now
 from prooflisten.store.projects import ensure_project
 from prooflisten.store.tables import Batch, Runner, Step, StepState
@@ -14,7 +15,9 @@ def add_batch(database, kinds, *, priority=0, runner=Runner.CLUSTER, steps_per_p
     """One ready step for each of `kinds`. Returns the batch's id."""
     with database.write() as session:
         project = ensure_project(session, "backlog")
-        batch = Batch(project=project, runner=runner, priority=priority, source="", fingerprint="", options={})
+        batch = Batch(
+            project=project, runner=runner, priority=priority, source="", fingerprint="", options=BatchOptions()
+        )
         session.add(batch)
         session.flush()
         ready = {"batch_id": batch.id, "label": "07.mp3 5:00-10:00", "state": StepState.READY, "ready_at": now(session)}

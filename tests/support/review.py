@@ -8,9 +8,10 @@ import numpy as np
 import soundfile
 from sqlalchemy import select, update
 
+from prooflisten.checks.registry import registry
 from prooflisten.findings import Defect, Findings, Kind, Measurement, Severity
 from prooflisten.hashing import key_of, key_of_file
-from prooflisten.settings import Options
+from prooflisten.store.batch_options import BatchOptions
 from prooflisten.store.media import MediaStore, stamp
 from prooflisten.store.migrate import open_database
 from prooflisten.store.projects import ensure_project
@@ -90,8 +91,9 @@ class Shelf:
 
     def add(self, *files, project="book", mode="audit"):
         with self.database.write() as session:
-            options = Options(profile="acx", mode=mode).model_dump(mode="json")
+            options = BatchOptions(profile="acx", mode=mode)
             batch = Batch(project=ensure_project(session, project), runner="embedded", state="done", options=options)
+            batch.checks = registry().stamps(options)
             batch.source, batch.fingerprint, batch.voice_model = project, project, "ge2e"
             session.add(batch)
             session.flush()

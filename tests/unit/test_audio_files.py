@@ -9,13 +9,13 @@ import soundfile
 
 from prooflisten.audio.arrays import ArrayAudio
 from prooflisten.audio.chapters import chapter_marks
-from prooflisten.audio.prepare import judge_prepared, prepare, probe
+from prooflisten.audio.prepare import prepare, probe
 from prooflisten.audio.reader import open_audio, read_mono
 from prooflisten.audio.wav import read_header
-from prooflisten.checks.profiles import load_profile
 from prooflisten.errors import AudioError, MissingAudioError, UsageError
 from prooflisten.findings import Kind, Severity
 from prooflisten.settings import Settings
+from tests.support.judging import judged
 from tests.support.sounds import encode, ffmpeg, prepared_with_blocks, speech, tone
 
 RATE = 48_000
@@ -28,7 +28,7 @@ def voice():
 
 
 def defects_of(path):
-    return judge_prepared(prepare(path, Settings()), Settings(), load_profile("none")).defects
+    return judged(prepared=prepare(path, Settings())).defects
 
 
 def error_db(got, wanted):

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from prooflisten.manuscript.document import Manuscript, Mark
 from prooflisten.manuscript.readers.plain import read_plain
-from prooflisten.proofing.matching.book import Part, describe_part, find_part
+from prooflisten.proofing.matching.book import Part, describe_part
+from prooflisten.proofing.matching.locate import find_part
 from prooflisten.recognition.hearing import Line
 from tests.support.manuscripts import invented_chapters, misheard
 

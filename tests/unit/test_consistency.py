@@ -1,21 +1,25 @@
 import numpy as np
 import pytest
 
-from prooflisten.checks.consistency import ChapterFacts, judge_consistency
-from prooflisten.checks.profiles import load_profile
+from prooflisten.checks.book import ReferenceVoices
 from prooflisten.findings import Kind, Severity, Status
-from prooflisten.settings import Settings
+from prooflisten.scoring.voice_print import VoicePrint
+from prooflisten.settings import Options
+from tests.support.judging import chapter, judged_together
 
 
-def voice(degrees, speech_s=60):
+def voice(degrees, speech_s=60, model="ge2e"):
     vector = [float(np.cos(np.radians(degrees))), float(np.sin(np.radians(degrees)))]
-    return {"model": "ge2e", "speech_s": speech_s, "vector": vector}
+    return VoicePrint(model=model, speech_s=speech_s, vector=vector)
 
 
-def judged(voices, characters=None, references=None, **options):
-    characters = characters or [None] * len(voices)
-    chapters = [ChapterFacts(f"{n}.mp3", *facts, None) for n, facts in enumerate(zip(characters, voices, strict=True))]
-    return judge_consistency(chapters, references or {}, Settings(**options), load_profile("none"), "ge2e")
+def judged(voices, characters=None, references=None, settled=(), **options):
+    chapters = [
+        chapter(f"{n}.mp3", character=character, is_settled=n in settled, voice=its_voice, scores=[])
+        for n, (character, its_voice) in enumerate(zip(characters or [None] * len(voices), voices, strict=True))
+    ]
+    clips = ReferenceVoices(model="ge2e", clips=references or {})
+    return judged_together(chapters, options=Options(**options), voices=clips)
 
 
 def odd_ones(findings):
@@ -88,9 +92,8 @@ def test_one_long_clip_does_not_outvote_many_short_ones():
 
 
 def test_newcomers_do_not_outvote_chapters_that_are_not_judged_again():
-    chapters = [ChapterFacts(f"{n}.mp3", None, voice(60 * (n < 2)), None, is_settled=n == 2) for n in range(3)]
-    assert odd_ones(judge_consistency(chapters, {}, Settings(), load_profile("none"), "ge2e")) == [0, 1]
+    assert odd_ones(judged([voice(60), voice(60), voice(0)], settled=[2])) == [0, 1]
 
 
 def test_a_voice_that_cannot_be_compared_with_the_rest_of_its_book_does_not_pass():
-    assert judged([voice(0) | {"model": "ecapa"}, voice(0)])[1].measurements[0].status is Status.FAILED
+    assert judged([voice(0, model="ecapa"), voice(0)])[1].measurements[0].status is Status.FAILED

@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import pytest
 
-from prooflisten.audio.prepare import judge_prepared, prepare
+from prooflisten.audio.prepare import prepare
 from prooflisten.audio.source import Encoding
-from prooflisten.checks.consistency import ChapterFacts, judge_consistency
 from prooflisten.checks.profiles import load_profile
 from prooflisten.errors import UsageError
 from prooflisten.findings import Kind, Severity
 from prooflisten.settings import Settings
+from tests.support.judging import chapter, judged, judged_together
 from tests.support.sounds import BOOK, encode, meeting_acx, speech
 
 
@@ -20,7 +20,7 @@ def good():
 
 def defects_of(prepared, profile="acx", **levels):
     prepared = replace(prepared, levels=replace(prepared.levels, **levels))
-    return judge_prepared(prepared, Settings(), load_profile(profile)).defects
+    return judged(prepared=prepared, profile=profile).defects
 
 
 def test_following_the_advice_for_a_quiet_chapter_makes_it_pass_with_the_peak_foretold(tmp_path):
@@ -95,18 +95,18 @@ def test_the_loudness_profiles_allow_one_unit_either_way(good, profile, target):
 
 def test_the_one_stereo_file_among_mono_ones_misses_acx_even_if_it_is_the_first(good):
     files = [replace(good, channels=2), good, None, good]
-    chapters = [ChapterFacts(f"{n}.mp3", None, None, prepared) for n, prepared in enumerate(files)]
-    found = judge_consistency(chapters, {}, Settings(), load_profile("acx"), None)
+    chapters = [chapter(f"{n}.mp3", prepared=prepared) for n, prepared in enumerate(files)]
+    found = judged_together(chapters, profile="acx")
     assert [len(findings.defects) for findings in found] == [1, 0, 0, 0]
     assert "export it as mono" in found[0].defects[0].message
-    assert not any(f.defects for f in judge_consistency(chapters, {}, Settings(), load_profile("podcast"), None))
+    assert not any(f.defects for f in judged_together(chapters, profile="podcast"))
 
 
 def test_a_profile_of_ones_own_comes_from_a_file_and_survives_being_stored(tmp_path, good):
     (tmp_path / "Shop.toml").write_text('\ufeffrms_db = { min = -19 }\r\ncodec = "MP3"', encoding="utf-8")
     profile = load_profile(str(tmp_path / "Shop.toml"))
     assert load_profile("shop", {profile.name: profile.model_dump(mode="json")}) == profile
-    (defect,) = judge_prepared(good, Settings(), profile).defects
+    (defect,) = judged(prepared=good, profile=profile).defects
     assert "Shop wants at least −19 dB" in defect.message
 
 

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 import soundfile
 
-from prooflisten.audio.prepare import Prepared, judge_prepared, prepare
+from prooflisten.audio.prepare import Prepared, prepare
 from prooflisten.audio.reader import read_mono
 from prooflisten.checks.profiles import load_profile
 from prooflisten.errors import AudioError
 from prooflisten.findings import Kind, Severity
 from prooflisten.inputs.files import is_audio
 from prooflisten.settings import Settings
+from tests.support.judging import judged
 from tests.support.sounds import encode, ffmpeg, hiss, prepared_with_blocks, speech
 
 RATE, SECONDS = 44_100, 6
@@ -25,7 +26,7 @@ def voice():
 
 def judged(path):
     prepared = Prepared.from_json(prepare(path, Settings()).to_json())
-    return prepared, judge_prepared(prepared, Settings(), load_profile("none")).defects
+    return prepared(prepared, Settings(), load_profile("none")).defects
 
 
 def written(path, samples, rate=RATE, subtype="PCM_16", **options):

@@ -7,7 +7,8 @@ from prooflisten.findings import Kind
 from prooflisten.manuscript.lexicon_file import read_lexicon
 from prooflisten.manuscript.readers import read_manuscript
 from prooflisten.manuscript.readers.plain import read_plain
-from prooflisten.proofing.matching.book import BookChapter, find_part, judge_book
+from prooflisten.proofing.matching.book import PlacedFile, gaps_and_doubles
+from prooflisten.proofing.matching.locate import find_part
 from tests.support.hearings import STORY, hearing, proof
 
 TEXTS = {
@@ -113,8 +114,8 @@ def test_a_word_of_a_million_letters_is_one_omission_of_ordinary_size(piece):
 
 def test_such_a_word_after_the_end_of_a_book_swells_no_defect():
     book = read_plain(f"{STORY} {'a' * 10**6} and more is here.")
-    (findings,) = judge_book([BookChapter("a", 30, find_part(STORY, book))], book).per_chapter
-    assert [len(repr(defect)) < 10_000 for defect in findings.defects] == [True]
+    (defects,) = gaps_and_doubles([PlacedFile("a", 30, find_part(STORY, book))], book).per_chapter
+    assert [len(repr(defect)) < 10_000 for defect in defects] == [True]
 
 
 @pytest.mark.parametrize("said", ["Postscript.", "Post script.", "Post-Script.", "P.S.", ""])

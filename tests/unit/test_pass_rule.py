@@ -1,8 +1,9 @@
 import pytest
 
-from prooflisten import Defect, Kind, Measurement, Severity
-from prooflisten.checks.pass_rule import absent_measurements, missed_limits, reasons_to_fail
-from prooflisten.findings import METRICS, Findings, Status
+from prooflisten import Defect, Kind, Severity
+from prooflisten.checks.pass_rule import absent_measurements, reasons_to_fail
+from prooflisten.checks.registry import registry
+from prooflisten.findings import Status
 from prooflisten.settings import Mode, Options
 
 
@@ -41,12 +42,12 @@ def test_a_failed_metric_never_passes_and_one_that_does_not_apply_does():
     ],
 )
 def test_a_score_at_its_limit_is_within_it(metric, value, mode, severity):
-    defects = missed_limits(Findings((Measurement(metric=metric, value=value),)), Options(mode=mode)).defects
-    assert [defect.severity for defect in defects] == ([severity] if severity else [])
+    defect = registry().metrics[metric].missed_limit(value, Options(mode=mode))
+    assert (defect and defect.severity) == severity
 
 
 @pytest.mark.parametrize(("mode", "failed"), [(Mode.AUDIT, 11), (Mode.DELIVERY, 7), (Mode.GENERATE, 0)])
 def test_a_metric_that_the_mode_wants_and_nobody_measured_has_failed(mode, failed):
-    absent = absent_measurements([], mode, None)
-    assert [measurement.metric for measurement in absent] == list(METRICS)
+    absent = absent_measurements([], registry().stamps(Options()), mode, None)
+    assert [measurement.metric for measurement in absent] == list(registry().metrics)
     assert sum(measurement.status is Status.FAILED for measurement in absent) == failed

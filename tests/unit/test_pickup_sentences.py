@@ -2,12 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from prooflisten.findings import Defect, Findings, Kind, Severity
+from prooflisten.findings import Defect, Kind, Severity
 from prooflisten.manuscript.document import Manuscript, Mark
 from prooflisten.manuscript.script import Script
-from prooflisten.proofing import text as text_stage
-from prooflisten.settings import Settings
 from tests.support.hearings import STORY, WORD_S, hearing, proof
+from tests.support.judging import evidence
 
 FERRY = "The ferry left the harbour at dawn."
 NOBODY = "Nobody on board had slept, and the cook was already shouting at the gulls."
@@ -59,9 +58,7 @@ def test_words_added_at_the_end_of_a_files_part_stay_in_that_part():
 def sound_at(word, said, script, length_s=0.01, whole_book=False):
     start_s = said.split().index(word) * WORD_S + 0.1
     sound = Defect(kind=Kind.NOISE, severity=Severity.WARNING, message="", start_s=start_s, end_s=start_s + length_s)
-    hearings = [hearing(said)]
-    verdict = text_stage.judge_text(hearings, script, Settings(), duration_s=60, whole_book=whole_book)
-    return text_stage.with_sentences(Findings(defects=(sound,)), verdict, hearings, "en").defects[0]
+    return evidence(hearings=[hearing(said)], script=script, whole_book=whole_book).with_sentence(sound)
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,11 @@ from dataclasses import replace
 import pytest
 
 from prooflisten import check_acx_compliance
-from prooflisten.audio.prepare import judge_prepared
 from prooflisten.audio.source import Encoding
-from prooflisten.checks.consistency import ChapterFacts, judge_consistency
 from prooflisten.checks.pass_rule import can_be_dismissed, stops_a_pass
 from prooflisten.checks.profiles import load_profile
 from prooflisten.errors import UsageError
-from prooflisten.settings import Settings
+from tests.support.judging import chapter, judged, judged_together
 from tests.support.sounds import meeting_acx, speech
 
 ADVICE, RULE = (False, True), (True, False)  # whether it stops a pass, and whether it can be dismissed
@@ -24,7 +22,7 @@ def good():
 
 
 def defects_of(prepared, profile, **levels):
-    return judge_prepared(replace(prepared, levels=replace(prepared.levels, **levels)), Settings(), profile).defects
+    return judged(prepared=replace(prepared, levels=replace(prepared.levels, **levels)), profile=profile).defects
 
 
 def standing(defect):
@@ -73,10 +71,10 @@ def test_a_file_with_no_room_tone_meets_acx():
 )
 def test_any_rule_can_be_advice(good, rule, value):
     file = replace(good, channels=2, encoding=Encoding(codec="mp3", lossless=False, kbps=192, constant=False))
-    book = [ChapterFacts(f"{n}.mp3", None, None, prepared) for n, prepared in enumerate([file, good, good])]
+    book = [chapter(f"{n}.mp3", prepared=prepared) for n, prepared in enumerate([file, good, good])]
     for advice, wanted in (([rule], ADVICE), ([], RULE)):
         profile = shop(**{rule: value}, advice=advice)
-        (defect,) = defects_of(file, profile) + judge_consistency(book, {}, Settings(), profile, None)[0].defects
+        (defect,) = defects_of(file, profile) + judged_together(book, profile=profile)[0].defects
         assert standing(defect) == wanted
 
 

@@ -48,7 +48,7 @@ def test_a_misspelt_variable_is_an_error_and_not_a_silent_default(monkeypatch):
 
 
 def test_a_worker_takes_the_options_from_the_batch_and_the_rest_from_its_machine():
-    stored = load_settings(max_wer=0.2, host="laptop", speaker={"model": "ge2e"}).options()
+    stored = load_settings(max_wer=0.2, host="laptop", speaker={"model": "ge2e"})
     settings = load_settings(max_wer=0.5, host="rack").with_options(stored)
     assert (settings.max_wer, settings.speaker.model, settings.host) == (0.2, "ge2e", "rack")
     assert "database_url" not in stored

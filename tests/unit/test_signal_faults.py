@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from prooflisten.checks.signal import artifact_score
-from prooflisten.findings import SIGNAL_KINDS, Defect, Kind, Severity
-from prooflisten.scoring.blocks import judge_sound
+from prooflisten.checks.builtin.signal import artifact_score
+from prooflisten.findings import Defect, Kind, Severity
 from prooflisten.settings import Settings
 from tests.support import spoil
+from tests.support.judging import judged
 from tests.support.sounds import encode, hiss, prepared_with_blocks, speech, tone
 
 RATE = 16_000
@@ -13,7 +13,9 @@ RATE = 16_000
 
 def signal_defects(source, rate=RATE, **options):
     prepared, _ = prepared_with_blocks(source, rate, **options)
-    return [d for d in judge_sound(prepared, [], Settings(**options)).findings.defects if d.kind in SIGNAL_KINDS]
+    return [
+        d for d in judged("signal", prepared=prepared, options=Settings(**options)).defects if d.kind != "threshold"
+    ]
 
 
 def assert_only(defects, kind, times, slack_s):

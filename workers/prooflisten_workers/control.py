@@ -50,9 +50,7 @@ def retry_batch(worker: Worker, batch_id: int) -> int:
         lock_project(session, batch.project_id)
         its_steps, its_takes = Step.batch_id == batch_id, Take.batch_id == batch_id
         crashes = (DefectRow.batch_id == batch_id) & (DefectRow.kind == Kind.PIPELINE) & DefectRow.step.is_not(None)
-        crashed = select(DefectRow.take_id).where(
-            crashes, DefectRow.step == FAILURE, DefectRow.severity == Severity.CRITICAL
-        )
+        crashed = select(DefectRow.take_id).where(crashes, DefectRow.severity == Severity.CRITICAL)
         parcels = {
             *session.scalars(select(Step.parcel).where(its_steps, Step.state != StepState.DONE)),
             *session.scalars(select(Take.parcel).where(Take.id.in_(crashed))),
@@ -64,7 +62,8 @@ def retry_batch(worker: Worker, batch_id: int) -> int:
             batch.voice_notice = None
         if not parcels and not session.scalar(select(DefectRow.id).where(crashes).limit(1)):
             return 0
-        session.execute(update(Take).where(Take.id.in_(crashed)).values(failure=None))
+        given_up = Take.id.in_(crashed.where(DefectRow.step == FAILURE))
+        session.execute(update(Take).where(given_up).values(failure=None))
         session.execute(delete(DefectRow).where(crashes))
         session.execute(
             delete(MeasurementRow).where(

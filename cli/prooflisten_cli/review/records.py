@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from prooflisten.findings import Kind, Severity, Status
+from prooflisten.findings import Severity, Status
 from prooflisten.store.queries import LARGEST_ID
 from prooflisten.store.tables import BatchState, Decision
 
@@ -37,7 +37,7 @@ class Defect(BaseModel):
     id: int
     stage: str
     severity: Severity
-    kind: Kind
+    kind: str
     message: str
     chapter_id: int | None
     file: str | None

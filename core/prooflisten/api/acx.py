@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from prooflisten.api.in_memory import judge_alone
 from prooflisten.api.sources import Audio, as_source
-from prooflisten.audio.prepare import judge_prepared, prepare
+from prooflisten.audio.prepare import prepare
+from prooflisten.checks.evidence import InMemory
 from prooflisten.checks.pass_rule import stops_a_pass
 from prooflisten.checks.profiles import METERS, load_profile
 from prooflisten.settings import load_settings
@@ -13,7 +15,7 @@ def check_acx_compliance(path: Audio) -> dict[str, Any]:
     """`compliant` speaks of RMS and peak alone; `meets_profile` of every rule. Raises AudioError; loads no model."""
     settings, profile = load_settings(), load_profile("acx")
     prepared = prepare(as_source(path), settings)
-    findings = judge_prepared(prepared, settings, profile)
+    findings = judge_alone(InMemory(prepared=prepared), settings, profile)
     values = {metric: findings.value(metric) for metric in METERS}
     holds = {
         metric: (value := values[metric]) is not None and limits.holds(value)

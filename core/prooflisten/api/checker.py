@@ -4,20 +4,21 @@ import logging
 from collections.abc import Callable
 from typing import TypeVar
 
-from prooflisten.api.in_memory import Listening, Scoring, stream
+from prooflisten.api.in_memory import Listening, Scoring, judge_alone, measure
 from prooflisten.api.quality import QualityConfig, as_settings
 from prooflisten.api.sources import Audio, as_source
 from prooflisten.api.voices import EmbeddingManager
+from prooflisten.checks.profiles import load_profile
 from prooflisten.errors import ManuscriptError, ProoflistenError
 from prooflisten.findings import Findings
 from prooflisten.manuscript.document import Manuscript
 from prooflisten.proofing.listener import Script
-from prooflisten.proofing.word_errors import plain_wer, proof_chapter
-from prooflisten.scoring.blocks import judge_sound
+from prooflisten.proofing.word_errors import plain_wer
 from prooflisten.settings import load_settings
 
 log = logging.getLogger("prooflisten")
 T = TypeVar("T")
+SOUND_SCORES = ("mos_score", "artifact_score")
 
 
 class QualityChecker:
@@ -53,30 +54,28 @@ class QualityChecker:
     def _sound(self, path: Audio) -> dict[str, float | None]:
         def judge() -> Findings:
             scoring = Scoring(self._settings, None)
-            prepared = stream(as_source(path), self._settings, scoring)
+            recorded = measure(as_source(path), self._settings, scoring=scoring)
             if scoring.failure:
                 raise scoring.failure
-            return judge_sound(prepared, scoring.scores, self._settings).findings
+            return judge_alone(recorded, self._settings, load_profile("none"))
 
         findings = _or_none("mos_score", judge) or Findings()
         for measurement in findings.measurements:
-            if measurement.value is None:
+            if measurement.metric in SOUND_SCORES and measurement.value is None:
                 log.warning("%s was not measured: %s", measurement.metric, measurement.note)
-        return {metric: findings.value(metric) for metric in ("mos_score", "artifact_score")}
+        return {metric: findings.value(metric) for metric in SOUND_SCORES}
 
     def _wer(self, path: Audio, text: str, verify: bool) -> float | None:
         if not any(character.isalnum() for character in text or ""):
             raise ManuscriptError("the reference text holds no words")
         script = Script(Manuscript(text), self._settings.language)
         listening = Listening(self._settings, script if verify else None)
-        prepared = stream(as_source(path), self._settings, listening)
+        recorded = measure(as_source(path), self._settings, listening, script=script)
         if listening.failure:
             raise listening.failure
         if not verify:
             return plain_wer(listening.hearings, script)
-        return proof_chapter(listening.hearings, script, self._settings, duration_s=prepared.duration_s).value(
-            "wer_score"
-        )
+        return judge_alone(recorded, self._settings, load_profile("none")).value("wer_score")
 
 
 def _or_none(metric: str, measure: Callable[[], T]) -> T | None:

@@ -1,17 +1,24 @@
-"""The workers' stages, chained for one file with no database."""
+"""The workers' steps, chained for one file with no database."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from prooflisten.audio.arrays import ArrayAudio
 from prooflisten.audio.block import Block
-from prooflisten.audio.prepare import Prepared, prepare
+from prooflisten.audio.block_frames import frames_of
+from prooflisten.audio.prepare import prepare
 from prooflisten.audio.runs import run_number
+from prooflisten.checks.book import BookChapter, BookEvidence, ReferenceVoices
+from prooflisten.checks.chapter import ChapterEvidence, Lacking
+from prooflisten.checks.evidence import InMemory
+from prooflisten.checks.judge import judge_book, judge_chapter
+from prooflisten.checks.profiles import Profile
+from prooflisten.checks.registry import registry
 from prooflisten.errors import ModelError
-from prooflisten.findings import Json
+from prooflisten.findings import Findings
 from prooflisten.proofing.listener import Hearing, Script, load_listener
 from prooflisten.recognition.slot import RecogniserSlot, at_low_priority
-from prooflisten.scoring.blocks import score_block
+from prooflisten.scoring.blocks import BlockScore, score_block
 from prooflisten.settings import Settings
 
 
@@ -39,17 +46,26 @@ class Listening:
 class Scoring:
     settings: Settings
     voice_model: str | None
-    scores: list[Json] = field(default_factory=list)
+    scores: list[BlockScore] = field(default_factory=list)
     failure: ModelError | None = None
 
     def __call__(self, block: Block) -> None:
         self.scores.append(score_block(block, self.settings, self.voice_model))
 
 
-def stream(source: Path | ArrayAudio, settings: Settings, *consumers: Listening | Scoring) -> Prepared:
-    """Read the audio once. A consumer whose model fails keeps the cause, and the others go on."""
+def measure(
+    source: Path | ArrayAudio,
+    settings: Settings,
+    listening: Listening | None = None,
+    scoring: Scoring | None = None,
+    script: Script | None = None,
+) -> InMemory:
+    """Read the audio once. A consumer whose model fails keeps the cause, and the other goes on."""
+    consumers = [consumer for consumer in (listening, scoring) if consumer]
+    frames = []
 
     def hand_over(block: Block) -> None:
+        frames.append(frames_of(block))
         for consumer in consumers:
             if consumer.failure is None:
                 try:
@@ -57,4 +73,20 @@ def stream(source: Path | ArrayAudio, settings: Settings, *consumers: Listening 
                 except ModelError as error:
                     consumer.failure = error
 
-    return prepare(source, settings, on_block=hand_over if consumers else None)
+    return InMemory(
+        prepared=prepare(source, settings, on_block=hand_over if consumers else None),
+        frames=frames,
+        scores=scoring.scores if scoring and not scoring.failure else None,
+        hearings=listening.hearings if listening and not listening.failure else None,
+        script=script,
+    )
+
+
+def judge_alone(
+    recorded: InMemory, settings: Settings, profile: Profile, voices: ReferenceVoices | Lacking | None = None
+) -> Findings:
+    """Every check, on a book of one chapter."""
+    checks, evidence = registry().checks.values(), ChapterEvidence(recorded, settings, profile)
+    chapter = BookChapter(name="the audio", evidence=lambda: evidence)
+    book = judge_book(BookEvidence(chapters=[chapter], options=settings, profile=profile, voices=voices), checks)
+    return judge_chapter(evidence, checks) + book[chapter] + book[None]

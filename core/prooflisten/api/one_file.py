@@ -6,21 +6,24 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from prooflisten.api.in_memory import Listening, Scoring, stream
+from prooflisten.api.in_memory import Listening, Scoring, judge_alone, measure
 from prooflisten.api.quality import QualityConfig, as_settings
 from prooflisten.api.sources import Audio, as_source
 from prooflisten.audio.arrays import ArrayAudio
-from prooflisten.audio.prepare import judge_prepared, probe
-from prooflisten.checks.consistency import ChapterFacts, judge_consistency, voice_print
-from prooflisten.checks.pass_rule import UNCHECKED_KINDS, absent_measurements, missed_limits, reasons_to_fail
+from prooflisten.audio.prepare import probe
+from prooflisten.checks.book import ReferenceVoices
+from prooflisten.checks.chapter import Lacking
+from prooflisten.checks.evidence import InMemory
+from prooflisten.checks.pass_rule import UNCHECKED_KINDS, absent_measurements, reasons_to_fail
 from prooflisten.checks.profiles import Profile, load_profile
+from prooflisten.checks.registry import registry
 from prooflisten.errors import AudioError, ModelError, UsageError
-from prooflisten.findings import METRICS, Defect, Findings, Json, Measurement, audio_defect, pipeline_defect
+from prooflisten.findings import Defect, Findings, Measurement
+from prooflisten.kinds import PIPELINE, audio_defect
 from prooflisten.manuscript.document import Manuscript
-from prooflisten.proofing.listener import Script
-from prooflisten.proofing.text import judge_text, with_sentences
-from prooflisten.scoring.blocks import judge_sound
+from prooflisten.manuscript.script import Script
 from prooflisten.scoring.voice import choose_voice_model
+from prooflisten.scoring.voice_print import voice_print
 from prooflisten.settings import Mode, Settings, load_settings
 
 
@@ -73,70 +76,62 @@ def check(
     reference = None if reference_audio is None else as_source(reference_audio)
     words = (lexicon,) if isinstance(lexicon, str) else tuple(lexicon)
     script = None if text is None else Script(Manuscript(text), settings.language, words)
+    checks = registry().stamps(settings)
+    duration_s = transcript = None
     try:
         if settings.mode is Mode.GENERATE:
-            return _result(Findings(), settings, probe(source, settings))
-        if settings.mode is Mode.DELIVERY:
-            prepared = stream(source, settings)
-            return _result(judge_prepared(prepared, settings, rules), settings, prepared.duration_s)
-        return _audit(source, script, reference, settings, rules)
+            findings, duration_s = Findings(), probe(source, settings)
+        else:
+            recorded, findings = _measure_and_judge(source, script, reference, settings, rules)
+            duration_s = recorded.prepared.duration_s if recorded.prepared else None
+            if recorded.hearings is not None:
+                transcript = " ".join(line.text for hearing in recorded.hearings for line in hearing.lines)
     except AudioError as error:
-        return _result(Findings(defects=(audio_defect(error),)), settings, None)
+        findings = Findings(defects=(audio_defect(error),))
+
+    cause = "; ".join(defect.message for defect in findings.defects if defect.kind in UNCHECKED_KINDS)
+    absent = absent_measurements((m.metric for m in findings.measurements), checks, settings.mode, cause)
+    order = list(registry().metrics)
+    return CheckResult(
+        duration_s=duration_s,
+        measurements=tuple(sorted(findings.measurements + absent, key=lambda m: order.index(m.metric))),
+        defects=tuple(sorted(findings.defects, key=lambda defect: -1 if defect.start_s is None else defect.start_s)),
+        transcript=transcript,
+    )
 
 
-def _audit(
+def _measure_and_judge(
     source: Path | ArrayAudio,
     script: Script | None,
     reference: Path | ArrayAudio | None,
     settings: Settings,
     rules: Profile,
-) -> CheckResult:
-    failures = []
+) -> tuple[InMemory, Findings]:
+    if not settings.mode.uses_models:
+        recorded = measure(source, settings)
+        return recorded, judge_alone(recorded, settings, rules)
+    no_encoder = None
     try:
         voice_model = choose_voice_model(settings).name
     except ModelError as error:
-        voice_model, failures = None, [error]
-    references: dict[str | None, Json] = {}
-    if reference and voice_model:
-        references[None] = _reference_voice(reference, settings, voice_model)
+        voice_model, no_encoder = None, error
+    voices = _reference_voices(reference, settings, voice_model)
+    # The word list is applied when judging, as on the workers.
     listening = Listening(settings, script and Script(script.manuscript, script.language))
     scoring = Scoring(settings, voice_model)
-    prepared = stream(source, settings, listening, scoring)
+    recorded = measure(source, settings, listening, scoring, script)
+    failures = [PIPELINE.defect(str(error)) for error in (no_encoder, listening.failure, scoring.failure) if error]
+    return recorded, judge_alone(recorded, settings, rules, voices) + Findings.of(failures)
 
-    findings, text, transcript = judge_prepared(prepared, settings, rules), None, None
-    if not listening.failure:
-        text = judge_text(listening.hearings, script, settings, duration_s=prepared.duration_s, whole_book=False)
-        findings += text.findings
-        transcript = " ".join(line.text for hearing in listening.hearings for line in hearing.lines)
-    if not scoring.failure:
-        sound = judge_sound(prepared, scoring.scores, settings)
-        facts = ChapterFacts(name="the audio", character=None, voice=sound.voice, prepared=prepared)
-        findings += (
-            with_sentences(sound.findings, text, listening.hearings, settings.language) if text else sound.findings
-        )
-        findings += judge_consistency([facts], references, settings, rules, voice_model if references else None)[0]
+
+def _reference_voices(
+    reference: Path | ArrayAudio | None, settings: Settings, voice_model: str | None
+) -> ReferenceVoices | Lacking | None:
     if reference is None:
-        findings += Findings((Measurement.not_applicable("speaker_similarity", "no reference audio was given"),))
-    failures += [failure for failure in (listening.failure, scoring.failure) if failure]
-    findings += Findings(defects=tuple(pipeline_defect(str(failure)) for failure in failures))
-    return _result(findings + missed_limits(findings, settings), settings, prepared.duration_s, transcript)
-
-
-def _reference_voice(reference: Path | ArrayAudio, settings: Settings, voice_model: str) -> Json:
+        return Lacking("no reference audio was given")
+    if voice_model is None:
+        return None
     try:
-        return voice_print(reference, settings, voice_model)
+        return ReferenceVoices(model=voice_model, clips={None: voice_print(reference, settings, voice_model)})
     except AudioError as error:
         raise UsageError(f"reference_audio: {error}") from error
-
-
-def _result(
-    findings: Findings, settings: Settings, duration_s: float | None, transcript: str | None = None
-) -> CheckResult:
-    cause = "; ".join(defect.message for defect in findings.defects if defect.kind in UNCHECKED_KINDS)
-    absent = absent_measurements((m.metric for m in findings.measurements), settings.mode, cause)
-    return CheckResult(
-        duration_s=duration_s,
-        measurements=tuple(sorted(findings.measurements + absent, key=lambda m: METRICS.index(m.metric))),
-        defects=tuple(sorted(findings.defects, key=lambda defect: -1 if defect.start_s is None else defect.start_s)),
-        transcript=transcript,
-    )

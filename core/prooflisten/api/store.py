@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 from prooflisten.errors import UsageError
-from prooflisten.findings import Defect, Json, Kind, Severity
+from prooflisten.findings import Json, Severity
+from prooflisten.kinds import PIPELINE
 from prooflisten.settings import load_settings
 from prooflisten.store.gate import project_verdict
 from prooflisten.store.migrate import open_database
@@ -34,9 +36,7 @@ class Store:
             raise UsageError(f"project id {project_id} is out of range: use 1 to {LARGEST_ID}, or a name")
         # NaN becomes null, and what JSON has no type for becomes its text.
         plain_context = json.loads(json.dumps(dict(context or {}), default=_plain), parse_constant=lambda _: None)
-        defect = Defect(
-            kind=Kind.PIPELINE, severity=Severity(severity), message=message, stage=stage, context=plain_context
-        )
+        defect = replace(PIPELINE.defect(message, severity=Severity(severity), context=plain_context), stage=stage)
         with self._database.write() as session:
             if isinstance(project_id, str):
                 return log_defect(session, ensure_project(session, project_id), defect, chapter_id)

@@ -11,10 +11,9 @@ import numpy as np
 from prooflisten.api.quality import TEST_SIMILARITY, EncodersOwn
 from prooflisten.api.sources import Audio, as_source
 from prooflisten.audio.block import Samples
-from prooflisten.checks.consistency import voice_print
-from prooflisten.checks.voice_match import cosine
 from prooflisten.errors import AudioError, UsageError
 from prooflisten.scoring.voice import choose_voice_model, similarity_limits, voice_key
+from prooflisten.scoring.voice_print import cosine, voice_print
 from prooflisten.settings import load_settings
 
 log = logging.getLogger("prooflisten")
@@ -38,8 +37,8 @@ class EmbeddingManager:
     def extract(self, path: Audio) -> bytes:
         """From the first five minutes of speech; under 5 s it is unreliable. Raises AudioError or ModelError."""
         voice = voice_print(as_source(path), self._settings, self._model)
-        maker = {"model": voice["model"], "weights": voice_key(self._model, self._settings)}
-        return json.dumps({"format": EMBEDDING_FORMAT, **maker, "vector": voice["vector"]}).encode()
+        maker = {"model": voice.model, "weights": voice_key(self._model, self._settings)}
+        return json.dumps({"format": EMBEDDING_FORMAT, **maker, "vector": voice.vector}).encode()
 
     def compare(self, a: bytes, b: bytes) -> float:
         """The cosine, -1 to 1."""

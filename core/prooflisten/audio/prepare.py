@@ -11,28 +11,25 @@ from prooflisten.audio.arrays import ArrayAudio
 from prooflisten.audio.block import Block
 from prooflisten.audio.channels import Downmix
 from prooflisten.audio.cutter import BlockCutter
+from prooflisten.audio.damage import by_cause, describe_damage
 from prooflisten.audio.meters import Levels, Meters
 from prooflisten.audio.reader import Span, open_audio
 from prooflisten.audio.scan.events import Event
 from prooflisten.audio.scan.signal_scan import SignalScan
 from prooflisten.audio.source import Damage, Encoding
 from prooflisten.audio.waveform import Waveform
-from prooflisten.checks.delivery import ROOM_TONE, judge_levels
-from prooflisten.checks.file_format import judge_channels, judge_damage, judge_encoding
-from prooflisten.checks.file_oddities import judge_oddities
-from prooflisten.checks.profiles import METERS, Profile
 from prooflisten.errors import AudioError, MissingAudioError
-from prooflisten.findings import Defect, Findings, Json, Kind, Measurement, Severity
+from prooflisten.findings import Json
 from prooflisten.settings import Settings
 
-VERSION = 4  # of the meters and the scan; raising it reads the audio again, and runs no model
+VERSION = 5  # of the meters and the scan; raising it reads the audio again, and runs no model
 SILENT_PEAK_DB = -80.0  # nothing but dither stays under this
 PROBED_WHOLE_S = 60
 
 
 @dataclass(frozen=True, kw_only=True)
 class Prepared:
-    """All that later stages need to know of the file. No profile or limit has been applied."""
+    """All that the checks need to know of the file. No profile or limit has been applied."""
 
     duration_s: float
     rate: int
@@ -112,20 +109,6 @@ def prepare(
         )
 
 
-def judge_prepared(prepared: Prepared, settings: Settings, profile: Profile) -> Findings:
-    """The meters as measurements, and the delivery, format and unreadable defects."""
-    defects = list(judge_damage(prepared.damage))
-    if prepared.silent:
-        message = "The file holds only silence: export or generate it again"
-        defects.append(Defect(kind=Kind.MISSING, severity=Severity.ERROR, stage="ingest", message=message))
-    else:
-        defects += judge_channels(prepared.channels, prepared.dead_channels, prepared.inverted_channels)
-        defects += judge_oddities(prepared.encoding, prepared.levels)
-        defects += judge_levels(prepared.levels, profile)
-        defects += judge_encoding(prepared.encoding, prepared.rate, prepared.duration_s, profile)
-    return Findings(tuple(_measurement(metric, prepared) for metric in METERS), tuple(defects))
-
-
 def probe(
     source: Path | ArrayAudio, settings: Settings, *, span_s: Span | None = None, name: str | None = None
 ) -> float:
@@ -138,8 +121,8 @@ def probe(
                 return reader.declared_s
         if not reader.frames_read:
             raise _no_samples(reader.name)
-        if damaged := next(judge_damage(reader.damage), None):
-            raise AudioError(f"{reader.name}: {damaged.message[0].lower()}{damaged.message[1:]}")
+        if reader.damage:
+            raise AudioError(f"{reader.name}: the file {describe_damage(by_cause(reader.damage)[0])}")
         if not heard:
             raise MissingAudioError(f"{reader.name}: holds only silence; export or generate it again")
         return reader.frames_read / reader.rate
@@ -147,13 +130,3 @@ def probe(
 
 def _no_samples(name: str) -> MissingAudioError:
     return MissingAudioError(f"{name}: holds no audio samples; export or generate it again")
-
-
-def _measurement(metric: str, prepared: Prepared) -> Measurement:
-    value: float | None = getattr(prepared.levels, metric)
-    if value is None:
-        return Measurement.not_applicable(
-            metric, "no speech was found" if metric in ROOM_TONE else "shorter than 0.4 s"
-        )
-    model = "ITU-R BS.1770" if metric in ("lufs", "true_peak_db") else "meter"
-    return Measurement(metric=metric, value=value, model=model, settings={"rate": prepared.rate, "version": VERSION})

@@ -1,1 +1,1 @@
-"""Checks: functions from arrays or words to measurements and defects."""
+"""Checks: pure functions from evidence to measurements and defects. Each built-in one is a file in `builtin`."""

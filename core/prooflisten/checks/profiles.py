@@ -41,6 +41,12 @@ class Range(Section):
     def top(self) -> float | None:
         return self.below if self.max is None else self.max
 
+    def missed_end(self, value: float) -> float:
+        """For a value outside the range."""
+        end = self.min if self.min is not None and value < self.min else self.top
+        assert end is not None
+        return end
+
     def holds(self, value: float) -> bool:
         return (
             (self.min is None or value >= self.min)

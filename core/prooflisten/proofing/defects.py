@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
-from prooflisten.findings import Defect, Kind, Severity
+from prooflisten.findings import Defect, Severity
 from prooflisten.manuscript.script import Script
 from prooflisten.proofing.differences import PASSAGE_WORDS
+from prooflisten.proofing.kinds import INSERTION, OMISSION, REPEAT, SUBSTITUTION
 from prooflisten.proofing.places import LONGEST_TEXT, SAME_PASSAGE, SENTENCE_REACH, place_in_text, place_of
 from prooflisten.proofing.suspicions import Suspicion
 from prooflisten.recognition.transcript import Transcript
@@ -45,28 +46,25 @@ def describe(fault: Fault, script: Script, heard: Transcript, within: range) -> 
     expected, spoken = script.wording.written(written), heard.written(said)
     surplus, end_s = fault.difference.surplus, fault.end_s
     if fault.unworded_s and len(written) <= len(said) and (fault.unworded_s >= _BABBLE_S or (not written and not said)):
-        kind, message = Kind.INSERTION, f"{end_s - fault.start_s:.1f} s of speech that is not in the manuscript"
+        kind, message = INSERTION, f"{end_s - fault.start_s:.1f} s of speech that is not in the manuscript"
     elif (not written or surplus >= PASSAGE_WORDS) and _is_repeat(fault, script, heard):
-        kind, message = Kind.REPEAT, f"Repeated {_quote(spoken)}"
+        kind, message = REPEAT, f"Repeated {_quote(spoken)}"
     elif not written or (surplus >= PASSAGE_WORDS and len(said) >= 2 * len(written)):
-        kind, message = Kind.INSERTION, f"Added {_quote(spoken)}"
+        kind, message = INSERTION, f"Added {_quote(spoken)}"
     elif not said or (-surplus >= PASSAGE_WORDS and len(written) >= 2 * len(said)):
         cut_off = said.stop == len(heard) and written.stop == within.stop
-        kind, message = Kind.OMISSION, f"{'Ends before' if cut_off else 'Skipped'} {_quote(expected)}"
+        kind, message = OMISSION, f"{'Ends before' if cut_off else 'Skipped'} {_quote(expected)}"
         end_s = end_s if said else min(end_s, fault.start_s + _LONGEST_PAUSE_S)
     else:
-        kind, message = Kind.SUBSTITUTION, f"Read {_quote(spoken)} for {_quote(expected)}"
-
-    noticeable = word_errors(fault, script, heard) >= PASSAGE_WORDS
-    return Defect(
-        kind=kind,
-        severity=Severity.ERROR if noticeable else Severity.WARNING,
-        message=message,
+        kind, message = SUBSTITUTION, f"Read {_quote(spoken)} for {_quote(expected)}"
+    return kind.defect(
+        message,
+        size=word_errors(fault, script, heard),
         start_s=round(fault.start_s, 2),
         end_s=round(max(end_s, fault.start_s + 0.1), 2),
         expected=_kept(expected),
         heard=_kept(spoken),
-        confidence=round(fault.confidence, 3),
+        confidence=fault.confidence,
         context=place_of(fault, script, heard, within),
     )
 
@@ -81,10 +79,9 @@ def unrelated(script: Script, heard: Transcript, within: range, duration_s: floa
         )
     else:
         message = f"No speech was heard, so all {len(within)} words of the manuscript are missing"
-    return Defect(
-        kind=Kind.SUBSTITUTION if heard else Kind.OMISSION,
+    return (SUBSTITUTION if heard else OMISSION).defect(
+        message,
         severity=Severity.ERROR,
-        message=message,
         start_s=0.0,
         end_s=round(duration_s, 2),
         expected=expected,

@@ -4,7 +4,7 @@ import re
 
 from rapidfuzz import fuzz
 
-from prooflisten.findings import Json
+from prooflisten.findings import Context
 from prooflisten.manuscript.script import Script
 from prooflisten.manuscript.words import Wording
 from prooflisten.proofing.suspicions import Suspicion
@@ -18,7 +18,7 @@ _SENTENCE_END = re.compile(
 )
 
 
-def place_of(fault: Suspicion, script: Script, heard: Transcript, within: range) -> Json:
+def place_of(fault: Suspicion, script: Script, heard: Transcript, within: range) -> Context:
     """Words that were added between two sentences go with the one that they were said in."""
     written = fault.difference.expected
     if written or not _trails(fault, script, heard, within):
@@ -27,12 +27,12 @@ def place_of(fault: Suspicion, script: Script, heard: Transcript, within: range)
     return place | {"text_start": place["text_end"]}
 
 
-def place_in_text(script: Script, span: range) -> Json:
+def place_in_text(script: Script, span: range) -> Context:
     start, end = _characters(script, span)
-    return {"text_start": start, "text_end": end} | sentence_and_page(script, span)
+    return Context(text_start=start, text_end=end) | sentence_and_page(script, span)
 
 
-def sentence_and_page(script: Script, span: range) -> Json:
+def sentence_and_page(script: Script, span: range) -> Context:
     text, (start, end) = script.manuscript.text, _characters(script, span)
     first = max(0, start - SENTENCE_REACH)
     first = max(
@@ -42,7 +42,7 @@ def sentence_and_page(script: Script, span: range) -> Json:
     stop = _SENTENCE_END.search(text, reach, reach + SENTENCE_REACH)
     sentence = " ".join(text[first : stop.end() if stop else reach + SENTENCE_REACH].split())
     page = script.manuscript.page_at(start)
-    return {"sentence": sentence} | ({"page": page} if page else {})
+    return Context(sentence=sentence, page=page) if page else Context(sentence=sentence)
 
 
 def _characters(script: Script, span: range) -> tuple[int, int]:

@@ -13,15 +13,13 @@ from prooflisten.proofing.defects import describe, unrelated, word_errors
 from prooflisten.proofing.differences import Comparer
 from prooflisten.recognition.hearing import Hearing
 from prooflisten.recognition.transcript import Transcript
-from prooflisten.settings import Settings
-
-VERSION = 2  # of the rules that turn hearings into defects
+from prooflisten.settings import Options
 
 
 def proof_chapter(
     hearings: Sequence[Hearing],
     script: Script,
-    settings: Settings,
+    settings: Options,
     *,
     duration_s: float,
     part: tuple[int, int] | None = None,
@@ -30,7 +28,7 @@ def proof_chapter(
     return proof_aligned(AlignedText(hearings, script, part), settings, duration_s)
 
 
-def proof_aligned(chapter: AlignedText, settings: Settings, duration_s: float) -> Findings:
+def proof_aligned(chapter: AlignedText, settings: Options, duration_s: float) -> Findings:
     script = chapter.script
     if not chapter.words:
         return Findings((Measurement.failed("wer_score", "the manuscript has no words"),))

@@ -7,14 +7,14 @@ from types import SimpleNamespace
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from prooflisten.checks.consistency import similarity_limit
+from prooflisten.checks.builtin.voice_match import SIMILARITY, similarity_limit
 from prooflisten.checks.pass_rule import can_be_dismissed, stops_a_pass
-from prooflisten.checks.profiles import load_profile
+from prooflisten.checks.profiles import Range
+from prooflisten.checks.registry import registry
 from prooflisten.findings import Json, Status
 from prooflisten.hashing import key_of
 from prooflisten.reports.changes import Changes, changes_of
 from prooflisten.reports.selection import Selection
-from prooflisten.settings import Mode, Settings
 from prooflisten.store.decisions import names_in
 from prooflisten.store.gate import project_verdict
 from prooflisten.store.projects import lexicon_of
@@ -49,6 +49,10 @@ def book_document(session: Session, selection: Selection) -> Json:
         "reasons": verdicts["reasons"],
         "is_running": not all(batch.is_over for batch in batches),
         "notices": list(dict.fromkeys(b.voice_notice for b in batches if b.voice_notice and b.voice_model)),
+        "kinds": {kind: registry().kind(kind).label for kind in {defect["kind"] for defect in defects}},
+        "metrics": {
+            m.name: {"label": m.label, "unit": m.unit, "digits": m.digits} for m in registry().metrics.values()
+        },
         "batches": {batch.id: _rules(batch) for batch in batches},
         "chapters": [
             _chapter(take, metrics[number], failed[number], changes.get(number)) | verdicts["chapters"][number]
@@ -111,15 +115,13 @@ def _metrics(session: Session, selection: Selection) -> tuple[dict[int, Json], d
 
 
 def _rules(batch: Batch) -> Json:
-    settings = Settings.model_construct().with_options(batch.options)
-    profile = load_profile(batch.options["profile"], settings.profiles)
-    limits: Json = {metric: {"min": rule.min, "max": rule.top} for metric, rule in profile.ranges.items()}
-    limits["wer_score"] = {"max": settings.max_wer}
-    limits["mos_score"] = {"min": settings.min_test_mos if settings.mode is Mode.TEST else settings.min_mos}
-    limits["artifact_score"] = {"min": settings.min_artifact_score}
+    options, ranges = batch.options, dict(batch.options.rules.ranges)
+    for check in (check for name, check in registry().checks.items() if name in batch.checks):
+        ranges |= {m.name: m.limit(check.settings_in(options)) for m in check.metrics if m.limit}
     if batch.voice_model:
-        limits["speaker_similarity"] = {"min": similarity_limit(settings, batch.voice_model)}
-    return {"mode": settings.mode, "profile": profile.name, "limits": limits, "at": batch.created_at.isoformat()}
+        ranges[SIMILARITY.name] = Range(min=similarity_limit(options, batch.voice_model))
+    limits = {metric: {"min": limit.min, "max": limit.top} for metric, limit in ranges.items()}
+    return {"mode": options.mode, "profile": options.profile, "limits": limits, "at": batch.created_at.isoformat()}
 
 
 def _chapter(take: Take, metrics: Json, failed: list[str], changes: Changes | None) -> Json:
@@ -143,7 +145,7 @@ def _defect(defect: Json, take: Take | None, changes: Changes | None) -> Json:
     judged = SimpleNamespace(**defect)
     return {field: defect[field] for field in (*SHOWN_FIELDS, "confidence", "decision", "note")} | {
         "key": (defect["fingerprint"] or key_of(defect["id"]))[:16],
-        "fix": defect["context"].get("fix"),
+        "fix": registry().remedy(defect["kind"], defect["context"]),
         "page": defect["context"].get("page"),
         "blocks": stops_a_pass(judged),
         "dismissable": can_be_dismissed(judged),

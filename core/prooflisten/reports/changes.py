@@ -95,7 +95,7 @@ def _is_same_place(before: Json, after: Json, same_text: bool, shift_s: float) -
 def _earlier_takes(session: Session, selection: Selection) -> dict[int, Take]:
     """Each chapter's last finished take that had other audio, or failing that other text, and was held to its rules."""
     batches = session.execute(select(Batch.id, Batch.options).where(Batch.project_id == selection.project.id))
-    rules = {batch_id: (options["mode"], options["profile"]) for batch_id, options in batches}
+    rules = {batch_id: (options.mode, options.profile) for batch_id, options in batches}
     current = {take.chapter_id: take for take in selection.takes if take.passed is not None and not take.failure}
     superseded = (
         select(Take)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from prooflisten.findings import METRICS, Json, Severity, Status
+from prooflisten.findings import Json, Severity, Status
 from prooflisten.store.queries import Scope, find_defects, find_measurements
 from prooflisten.store.tables import Batch, Take
 from prooflisten.store.verdicts import batch_reasons, is_fully_checked
@@ -32,7 +32,8 @@ def report_document(session: Session, batch: Batch) -> Json:
     for row in find_measurements(session, Scope(batch=batch.id)):
         measured[row["chapter_id"]][row["metric"]] = row
     takes = session.scalars(select(Take).where(Take.batch_id == batch.id).order_by(Take.id))
-    chapters = [_chapter(take, measured[take.chapter_id]) for take in takes]
+    metrics = [metric for check in batch.checks.values() for metric in check["metrics"]]
+    chapters = [_chapter(take, metrics, measured[take.chapter_id]) for take in takes]
     reasons = batch_reasons(session, batch)
     return {
         "passed": not reasons and all(chapter["passed"] for chapter in chapters),
@@ -41,16 +42,16 @@ def report_document(session: Session, batch: Batch) -> Json:
         "project": batch.project.name,
         "project_id": batch.project_id,
         "batch_id": batch.id,
-        "mode": batch.options["mode"],
-        "profile": batch.options["profile"],
+        "mode": batch.mode,
+        "profile": batch.options.profile,
         "notices": [batch.voice_notice] if batch.voice_notice and batch.voice_model else [],
         "chapters": chapters,
     }
 
 
-def _chapter(take: Take, measured: dict[str, Json]) -> Json:
+def _chapter(take: Take, metrics: Sequence[str], measured: dict[str, Json]) -> Json:
     unfinished = {"value": None, "status": Status.FAILED, "note": "its batch has not finished", "model": None}
-    rows = {metric: measured.get(metric, unfinished) for metric in METRICS}
+    rows = {metric: measured.get(metric, unfinished) for metric in metrics} | measured
     return {
         "chapter_id": take.chapter_id,
         "file": take.file,

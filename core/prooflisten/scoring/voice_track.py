@@ -1,21 +1,27 @@
-"""A recording's voice over time, and as one print."""
+"""A recording's voice over time."""
 
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypedDict
 
 import numpy as np
 
 from prooflisten.audio.block import RATE, Block, Samples, Turn
 from prooflisten.audio.frames import Flags, Floats
 from prooflisten.audio.voice_windows import voice_windows
-from prooflisten.findings import Json
 from prooflisten.scoring.voice_encoder import VoiceEncoder, unit
 
 FEWEST_PROBES = 3
 CLOSER_LOOK = (-1, 1)  # the windows around a suspect probe
 SUSPECT_RATIO = 1.25  # of a probe's distance from the others, to their distance from each other
+
+
+class StoredTrack(TypedDict):
+    model: str
+    spans: list[list[float]]
+    vectors: str  # a byte for each number
+    closer: list[int]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,17 +35,18 @@ class VoiceTrack:
         sample: Samples = self.vectors[~self.closer]
         return sample
 
-    def to_json(self) -> Json:
+    def to_json(self, model: str) -> StoredTrack:
         scaled = self.vectors * (127 / np.maximum(np.abs(self.vectors).max(axis=1, keepdims=True), 1e-12))
         vectors = base64.b64encode(np.rint(scaled).astype(np.int8).tobytes()).decode()
         return {
+            "model": model,
             "spans": np.round(self.spans, 2).tolist(),
             "vectors": vectors,
             "closer": np.flatnonzero(self.closer).tolist(),
         }
 
     @classmethod
-    def joined(cls, stored: Sequence[Json]) -> Self:
+    def joined(cls, stored: Sequence[StoredTrack]) -> Self:
         spans = np.array([span for track in stored for span in track["spans"]], float)
         packed = np.frombuffer(b"".join(base64.b64decode(track["vectors"]) for track in stored), np.int8)
         closer = np.array([index in track["closer"] for track in stored for index in range(len(track["spans"]))])
@@ -73,9 +80,3 @@ def _suspect(probes: Samples) -> int | None:
     others = np.delete(np.arange(len(probes)), furthest)
     among_others = distances[np.ix_(others, others)][np.triu_indices(len(others), 1)]
     return furthest if distances[furthest, others].mean() > SUSPECT_RATIO * np.median(among_others) else None
-
-
-def print_of(vectors: Samples, model: str, speech_s: float) -> Json:
-    """A voice print: the mean direction of its windows."""
-    vector = [round(value, 5) for value in unit(vectors.mean(axis=0)).tolist()]
-    return {"model": model, "speech_s": round(speech_s, 2), "vector": vector}

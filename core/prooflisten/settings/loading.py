@@ -4,7 +4,6 @@ import os
 import socket
 import tempfile
 import tomllib
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -69,13 +68,9 @@ class Settings(BaseSettings, Options):
     def media(self) -> str:
         return self.media_url or str(self.home.expanduser().resolve() / "media")
 
-    def options(self) -> dict[str, Any]:
-        """The part that is stored with a batch."""
-        return self.model_dump(mode="json", include=set(Options.model_fields))
-
-    def with_options(self, stored: Mapping[str, Any]) -> Self:
-        """This machine's settings, for work on a batch that was submitted with `stored`."""
-        return self.model_copy(update=dict(Options.model_validate(stored)))
+    def with_options(self, options: Options) -> Self:
+        """This machine's settings, for work on a batch that was submitted with `options`."""
+        return self.model_copy(update={name: getattr(options, name) for name in Options.model_fields})
 
 
 def load_settings(**flags: Any) -> Settings:

@@ -56,3 +56,4 @@ class Options(Section):
     recogniser: RecogniserSettings = RecogniserSettings()
     speaker: SpeakerSettings = SpeakerSettings()
     signal: SignalSettings = SignalSettings()
+    checks: dict[str, dict[str, Any]] = Field(default_factory=dict)  # by check; each declares its own

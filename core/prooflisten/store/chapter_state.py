@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from prooflisten.store.aspects import Aspect
+from prooflisten.checks.aspects import Aspect
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from prooflisten.checks.aspects import Aspect
 from prooflisten.checks.pass_rule import reasons_to_fail
 from prooflisten.findings import Status
-from prooflisten.store.aspects import Aspect
 from prooflisten.store.queries import IS_CURRENT, IS_CURRENT_MEASUREMENT, IS_OPEN
 from prooflisten.store.tables import Batch, Chapter, DefectRow, MeasurementRow, Standing, Take
 from prooflisten.store.verdicts import IN_LISTENING_ORDER, reasons_without_take

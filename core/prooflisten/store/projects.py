@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from prooflisten.errors import UsageError
 from prooflisten.findings import Defect
 from prooflisten.store.database import upsert
+from prooflisten.store.results import defect_columns
 from prooflisten.store.tables import Chapter, DefectRow, LexiconWord, Project, Take
 from prooflisten.store.verdicts import refresh_verdict
 
@@ -52,7 +53,7 @@ def add_to_lexicon(session: Session, project_id: int, words: Iterable[str]) -> N
 
 def log_defect(session: Session, project: Project, defect: Defect, chapter_id: int | None) -> int:
     """Logged against a chapter, a defect belongs to the take that the review page shows."""
-    row = DefectRow(**vars(defect), project_id=project.id, chapter_id=chapter_id)
+    row = DefectRow(**defect_columns(defect), project_id=project.id, chapter_id=chapter_id)
     if chapter_id is not None:
         shown = select(Take).join(Chapter).where(Take.id == Chapter.shown_take_id)
         if not (take := session.scalar(shown.where(Chapter.id == chapter_id, Chapter.project_id == project.id))):

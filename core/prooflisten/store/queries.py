@@ -1,15 +1,15 @@
 """Finding projects, batches, defects and measurements. Unless a batch is named, only standing results count."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, case, exists, or_, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy import ColumnElement, Select, exists, or_, select
+from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
 
+from prooflisten.checks.registry import registry
 from prooflisten.errors import UsageError
-from prooflisten.findings import METRICS, Json, Kind, Severity
-from prooflisten.store.aspects import ASPECT_OF_METRIC
+from prooflisten.findings import Json, Severity
 from prooflisten.store.tables import Batch, Chapter, Decision, DefectRow, MeasurementRow, Project, Standing, Take
 
 LARGEST_ID = 2**31 - 1
@@ -28,7 +28,7 @@ IS_CURRENT = or_(
 )
 IS_CURRENT_MEASUREMENT = exists().where(
     _standing.take_id == MeasurementRow.take_id,
-    _standing.aspect == case(ASPECT_OF_METRIC, value=MeasurementRow.metric),
+    _standing.aspect == MeasurementRow.aspect,
 )
 
 DEFECT_COLUMNS = (
@@ -122,7 +122,7 @@ def find_defects(
     if page and scope.batch is None:
         query = query.where(DefectRow.superseded.is_(None))
     for column, wanted in (
-        (DefectRow.kind, [Kind(kind).value for kind in kinds]),
+        (DefectRow.kind, _known(session, kinds, registry().kinds, DefectRow.kind)),
         (DefectRow.severity, [Severity(severity).value for severity in severities]),
         (DefectRow.stage, list(stages)),
     ):
@@ -147,9 +147,7 @@ def find_measurements(
         IS_CURRENT_MEASUREMENT if scope.batch is None else Take.batch_id == find_batch(session, scope.batch).id
     )
     query = query.where(*within(session, scope, Chapter.project_id, Take.chapter_id))
-    if wanted := {metric.lower() for metric in metrics}:
-        if unknown := wanted - set(METRICS):
-            raise UsageError(f"unknown metric {min(unknown)!r}: use one of {', '.join(METRICS)}")
+    if wanted := _known(session, metrics, registry().metrics, MeasurementRow.metric):
         query = query.where(MeasurementRow.metric.in_(wanted))
     order = Chapter.project_id, Chapter.position, Chapter.id, MeasurementRow.metric
     return _rows(session, query, MeasurementRow.id, order, page)
@@ -169,6 +167,17 @@ def within(session: Session, scope: Scope, project_id: Any, chapter_id: Any) -> 
         if not found:
             raise UsageError(f"there is no chapter {scope.chapter!r}: give its id or its file as the report has it")
         yield chapter_id.in_(found)
+
+
+def _known(
+    session: Session, typed: Sequence[str], declared: Collection[str], column: InstrumentedAttribute[str]
+) -> list[str]:
+    """What a check declares, or what one that has since been removed left in the store."""
+    names = [name.strip().lower() for name in typed]
+    for name, as_typed in zip(names, typed, strict=True):
+        if name not in declared and session.scalar(select(column).where(column == name).limit(1)) is None:
+            raise UsageError(f"unknown {column.key} {as_typed!r}: use one of {', '.join(declared)}")
+    return names
 
 
 def _rows(

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from sqlalchemy import ColumnElement, delete, insert, tuple_, update
 from sqlalchemy.orm import Session
 
 from prooflisten.audio.block import Block
-from prooflisten.findings import Defect, Findings, Json
-from prooflisten.store.aspects import aspect_of
+from prooflisten.audio.block_frames import frames_of
+from prooflisten.checks.aspects import Aspect
+from prooflisten.checks.registry import registry
+from prooflisten.findings import Defect, Findings, Json, Measurement
+from prooflisten.recognition.hearing import Hearing
 from prooflisten.store.columns import Base
 from prooflisten.store.same_fault import Review, fingerprint_of
 from prooflisten.store.tables import Batch, BlockRow, DefectRow, MeasurementRow, Take, TranscriptLine
-
-if TYPE_CHECKING:
-    from prooflisten.proofing.listener import Hearing
 
 SUBMISSION = "submit"  # in place of a step's kind: found before any step ran
 FAILURE = "failure"  # likewise: the pipeline gave up
@@ -33,7 +32,7 @@ def save_all_findings(session: Session, step: str, found: Sequence[tuple[Take, F
         take_ids = [take.id for take, _ in some]
         review = Review(session, some[0][0].chapter.project_id, [take for take, findings in some if findings.defects])
         measurements = [
-            {**vars(m), "settings": dict(m.settings), "take_id": take.id, "step": step}
+            measurement_row(m, take.id, step, registry().aspect_of_metric(m.metric))
             for take, findings in some
             for m in findings.measurements
         ]
@@ -48,6 +47,20 @@ def save_all_findings(session: Session, step: str, found: Sequence[tuple[Take, F
             for row in _defect_rows(findings.defects, step, take, review)
         ]
         _replace(session, DefectRow, DefectRow.take_id.in_(take_ids) & (DefectRow.step == step), defects)
+
+
+def measurement_row(measurement: Measurement, take_id: int, step: str, aspect: str) -> Json:
+    return {
+        **vars(measurement),
+        "settings": dict(measurement.settings),
+        "take_id": take_id,
+        "step": step,
+        "aspect": aspect,
+    }
+
+
+def defect_columns(defect: Defect) -> Json:
+    return {name: value for name, value in vars(defect).items() if name != "check"}
 
 
 def save_batch_defects(session: Session, batch: Batch, step: str, defects: Sequence[Defect]) -> None:
@@ -75,6 +88,7 @@ def block_row(take_id: int, block: Block, ready_at: datetime) -> BlockRow:
         prep_s=block.prep_s,
         turns=len(turns),
         layout={"start": int(block.start), "length": len(block.samples), "turns": turns},
+        frames=frames_of(block),
         reused=False,
         ready_at=ready_at,
     )
@@ -84,7 +98,7 @@ def save_hearing(
     session: Session,
     take_id: int,
     index: int,
-    hearing: "Hearing",
+    hearing: Hearing,
     *,
     decode_s: float,
     with_manuscript: bool,
@@ -115,16 +129,22 @@ def save_hearing(
 def _defect_rows(defects: Sequence[Defect], step: str, take: Take | None, review: Review) -> Iterator[Json]:
     for ordinal, defect in enumerate(defects):
         yield {
-            **vars(defect),
-            "context": dict(defect.context),
+            **defect_columns(defect),
             "chapter_id": take and take.chapter_id,
             "take_id": take and take.id,
             "step": step,
             "ordinal": ordinal,
-            "aspect": None if step == FAILURE else aspect_of(defect, step),
+            "aspect": _aspect_of(defect, step),
             "fingerprint": fingerprint_of(defect, take),
             **review.of(defect, take),
         }
+
+
+def _aspect_of(defect: Defect, step: str) -> Aspect | None:
+    """None for a failure of the pipeline, which spoils all that its take was to give."""
+    if defect.check:
+        return registry().checks[defect.check].aspect
+    return Aspect.TEXT if step == SUBMISSION else None  # a submission finds fault only with the manuscript
 
 
 def _replace(session: Session, table: type[Base], outdated: ColumnElement[bool], rows: Sequence[Json]) -> None:

@@ -85,7 +85,7 @@ def _audio_of(take: Take | None) -> object:
 
 def _subject_of(defect: AnyDefect) -> str:
     """All that tells one fault from another, except its time."""
-    details = [(key, defect.context[key]) for key in _SUBJECT_KEYS if key in defect.context]
+    details = [(key, defect.context.get(key)) for key in _SUBJECT_KEYS if key in defect.context]
     wording = defect.message if defect.start_s is None and not details else [defect.expected, defect.heard]
     return key_of(defect.kind, details, wording)
 

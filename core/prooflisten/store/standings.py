@@ -8,9 +8,8 @@ from itertools import groupby
 from sqlalchemy import ColumnElement, delete, exists, insert, select, true, update
 from sqlalchemy.orm import Session
 
-from prooflisten.checks.profiles import load_profile
+from prooflisten.checks.aspects import Aspect
 from prooflisten.settings import Mode
-from prooflisten.store.aspects import Aspect
 from prooflisten.store.chapter_state import Submitted, state_of
 from prooflisten.store.projects import lexicon_of, lock_project
 from prooflisten.store.tables import Batch, Chapter, DefectRow, ManuscriptRow, Standing, Take
@@ -71,7 +70,7 @@ def _histories(session: Session, wanted: ColumnElement[bool], batches: Sequence[
         reads_it_all = mode is not Mode.GENERATE
         checked = {
             Aspect.METERS: reads_it_all,
-            Aspect.DELIVERY: reads_it_all and load_profile(options["profile"], options["profiles"]).has_rules,
+            Aspect.DELIVERY: reads_it_all and options.rules.has_rules,
             Aspect.SOUND: mode.uses_models,
             Aspect.TEXT: mode.uses_models and has_text,
         }
@@ -92,7 +91,7 @@ def _histories(session: Session, wanted: ColumnElement[bool], batches: Sequence[
                     audio=take.audio_key and (take.audio_key, take.span_start_s, take.span_end_s),
                     text_key=take.text_key,
                     aspects=aspects(take.batch_id, take.text_key is not None),
-                    profile=by_id[take.batch_id].options["profile"],
+                    profile=by_id[take.batch_id].options.profile,
                     is_complete=take.passed is not None and take.failure is None,
                     has_failed=take.failure is not None,
                     follows_audit=first_audit is not None and first_audit < take.batch_id,

@@ -103,5 +103,5 @@ def size_of(stamp: str | None) -> int:
 
 def _is_alike(other: Batch, batch: Batch) -> bool:
     # A capture's steps cover only its last blocks, which are short and so cost more by the second.
-    same = all(other.options[key] == batch.options[key] for key in ("mode", "recogniser", "block_seconds"))
+    same = len({(each.mode, each.recogniser, each.block_seconds) for each in (other.options, batch.options)}) == 1
     return same and other.runner != Runner.LIVE

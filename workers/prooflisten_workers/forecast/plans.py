@@ -9,7 +9,6 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from prooflisten.audio.runs import RUN_S, run_number
-from prooflisten.settings import Mode
 from prooflisten.store.step_graph import GRAPH, KINDS_OF_SCOPE, WAVES, Scope
 from prooflisten.store.tables import WHOLE_BATCH, Batch, BlockRow, Step, StepKind, StepState, Take
 from prooflisten.timing.lag import BlockTiming
@@ -21,7 +20,7 @@ UNFINISHED = (StepState.WAITING, StepState.READY, StepState.RUNNING)
 
 def plan_of_rest(session: Session, batch: Batch, costs: Costs, done_s: Mapping[int, float]) -> Plan | None:
     """What is left of a batch; `done_s` is the work that its running steps have had. None if too little is known."""
-    uses_models = Mode(batch.options["mode"]).uses_models
+    uses_models = batch.mode.uses_models
     unfinished = select(Step.id, Step.parcel, Step.kind, Step.audio_s).where(
         Step.batch_id == batch.id, Step.state.in_(UNFINISHED)
     )

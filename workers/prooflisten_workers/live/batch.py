@@ -10,11 +10,14 @@ from pathlib import Path
 from sqlalchemy import select, update
 
 from prooflisten.checks.profiles import load_profile
+from prooflisten.checks.registry import registry
 from prooflisten.errors import UsageError
-from prooflisten.findings import Json, Kind, ingest_defect
+from prooflisten.findings import Json
 from prooflisten.hashing import key_of_file
 from prooflisten.inputs.entry import Entry
+from prooflisten.kinds import MISSING
 from prooflisten.settings import Mode, Settings
+from prooflisten.store.batch_options import BatchOptions
 from prooflisten.store.media import stamp
 from prooflisten.store.results import fail_take
 from prooflisten.store.tables import Batch, BatchState, BlockRow, Runner, Take
@@ -56,8 +59,8 @@ def describe(paths: Sequence[Path], project: str | None, settings: Settings) -> 
             for name, file in zip(names, files, strict=True)
         ),
         is_whole_source=True,
-        options=settings.options()
-        | {"mode": Mode.AUDIT, "profile": profile.name, "profiles": {profile.name: profile.model_dump(mode="json")}},
+        options=BatchOptions.of(settings.model_copy(update={"mode": Mode.AUDIT}), profile),
+        checks=registry().stamps(settings),
         reference_clips=[],
         lexicon=[],
         notices=(),
@@ -116,7 +119,7 @@ def seal(worker: Worker, capture: StoredCapture, played_s: Sequence[float | None
                 session.execute(update(Take).where(Take.id == take.id).values(changes[take.id]))
             else:
                 message = f"{take.audio_path}: no such audio file; check where the recorder writes this track"
-                fail_take(session, take, ingest_defect(Kind.MISSING, message))
+                fail_take(session, take, MISSING.defect(message))
 
 
 def _keep_copy(worker: Worker, path: Path) -> str:

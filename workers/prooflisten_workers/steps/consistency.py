@@ -1,62 +1,59 @@
-"""Consistency: what can only be judged across chapters. Voices, channels, and the gaps between files."""
+"""Consistency: runs the checks that need the whole book."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from sqlalchemy import select, update
-from sqlalchemy.orm import undefer
 
-from prooflisten.audio.prepare import Prepared
-from prooflisten.checks.consistency import ChapterFacts, judge_consistency, voice_print
-from prooflisten.findings import Defect, Findings, Json, Kind, pipeline_defect
+from prooflisten.checks.aspects import aspects_of
+from prooflisten.checks.book import BookChapter, BookEvidence, ReferenceVoices
+from prooflisten.checks.chapter import ChapterEvidence
+from prooflisten.checks.judge import judge_book
+from prooflisten.findings import Kind
+from prooflisten.kinds import PIPELINE
+from prooflisten.scoring.voice_print import voice_print
+from prooflisten.store.recorded import WITH_EVIDENCE, StoredTake
 from prooflisten.store.results import save_all_findings, save_batch_defects
 from prooflisten.store.tables import Batch, Chapter, DefectRow, StepKind, Take
 from prooflisten_workers.steps.score import voice_model_of_batch
-from prooflisten_workers.steps.whole_book import is_rest_of_book, judge_whole_book
+from prooflisten_workers.steps.whole_book import is_rest_of_book, shared_manuscripts
 from prooflisten_workers.steps.worker import Job
 
 
 def run_consistency(job: Job) -> None:
-    with job.worker.database.read() as session:
-        any_audio = session.scalar(select(Take.id).where(Take.batch_id == job.batch.id, Take.duration_s > 0).limit(1))
-    # A batch whose every file was refused must not wait for a model to load.
-    voice_model = voice_model_of_batch(job) if job.settings.mode.uses_models and any_audio else None
+    voices = _reference_voices(job)
     takes, odd_ones = _takes_to_compare(job)
-    own = [take for take in takes if take.batch_id == job.batch.id]
-    findings: dict[int, Findings] = defaultdict(Findings)
-
-    readable = [take for take in takes if take.prepared]
-    facts = [
-        ChapterFacts(
+    chapters = {
+        take: BookChapter(
             name=take.file,
             character=take.character,
-            voice=take.voice,
-            prepared=Prepared.from_json(take.prepared),
             is_settled=take.batch_id != job.batch.id and take.passed is not None and take.id not in odd_ones,
+            evidence=partial(_evidence, job, take),
         )
-        for take in readable
-        if take.prepared
-    ]
-    references = _reference_voices(job, voice_model) if voice_model else {}
-    judged = judge_consistency(facts, references, job.settings, job.profile, voice_model)
-    findings.update(zip((take.id for take in readable), judged, strict=True))
-
-    batch_defects: list[Defect] = []
-    replaced: list[int] = []
-    for key in dict.fromkeys(take.manuscript_key for take in own if take.whole_book and take.manuscript_key):
-        book = judge_whole_book(job, key, [take for take in own if take.manuscript_key == key])
-        batch_defects += book.missing
-        replaced += book.replaced
-        for take_id, found in book.by_take.items():
-            findings[take_id] += found
+        for take in takes
+    }
+    manuscripts, replaced = shared_manuscripts(job, chapters)
+    book = BookEvidence(
+        chapters=list(chapters.values()),
+        options=job.settings,
+        profile=job.batch.options.rules,
+        voices=voices,
+        manuscripts=manuscripts,
+    )
+    findings = judge_book(book, job.checks(aspects_of(job.settings.mode)))
 
     with job.lease.finish() as session:
-        batch = session.get_one(Batch, job.batch.id)
+        batch, batch_defects = session.get_one(Batch, job.batch.id), list(findings[None].defects)
         if batch.voice_notice and not batch.voice_model:
-            batch_defects.append(pipeline_defect(f"Could not compare voices: {batch.voice_notice}"))
-        save_all_findings(session, StepKind.CONSISTENCY, [(take, findings[take.id]) for take in own])
+            batch_defects.append(PIPELINE.defect(f"Could not compare voices: {batch.voice_notice}"))
+        own = [(take, findings[chapter]) for take, chapter in chapters.items() if take.batch_id == batch.id]
+        save_all_findings(session, StepKind.CONSISTENCY, own)
         save_batch_defects(session, batch, StepKind.CONSISTENCY, batch_defects)
         session.execute(update(DefectRow).where(DefectRow.id.in_(replaced)).values(replaced_by=batch.id))
+
+
+def _evidence(job: Job, take: Take) -> ChapterEvidence:
+    return StoredTake(job.worker.database, take, job.batch).evidence()
 
 
 def _takes_to_compare(job: Job) -> tuple[Sequence[Take], set[int | None]]:
@@ -68,12 +65,17 @@ def _takes_to_compare(job: Job) -> tuple[Sequence[Take], set[int | None]]:
     differs = (DefectRow.step == StepKind.CONSISTENCY) & DefectRow.kind.in_([Kind.CONSISTENCY, Kind.DELIVERY])
     with job.worker.database.read() as session:
         odd_ones = session.scalars(select(DefectRow.take_id).filter_by(project_id=job.batch.project_id).where(differs))
-        return session.scalars(in_order.options(undefer(Take.prepared), undefer(Take.voice))).all(), set(odd_ones)
+        return session.scalars(in_order.options(*WITH_EVIDENCE)).all(), set(odd_ones)
 
 
-def _reference_voices(job: Job, voice_model: str) -> dict[str | None, Json]:
-    voices = {}
+def _reference_voices(job: Job) -> ReferenceVoices | None:
+    with job.worker.database.read() as session:
+        any_audio = session.scalar(select(Take.id).where(Take.batch_id == job.batch.id, Take.duration_s > 0).limit(1))
+    # A batch whose every file was refused must not wait for a model to load.
+    if not (job.settings.mode.uses_models and any_audio and (voice_model := voice_model_of_batch(job))):
+        return None
+    clips = {}
     for clip in job.batch.reference_clips:
         with job.worker.media.audio(clip["key"]) as path:
-            voices[clip["character"]] = voice_print(path, job.settings, voice_model)
-    return voices
+            clips[clip["character"]] = voice_print(path, job.settings, voice_model)
+    return ReferenceVoices(model=voice_model, clips=clips)

@@ -1,9 +1,11 @@
 """What becomes of a step that raised an error or lost its worker. The caller holds the batch's lock."""
 
+from dataclasses import replace
+
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
-from prooflisten.findings import pipeline_defect
+from prooflisten.kinds import PIPELINE
 from prooflisten.store.leases import end_step, make_ready
 from prooflisten.store.results import fail_take, save_batch_defects
 from prooflisten.store.step_graph import GRAPH, Scope
@@ -23,7 +25,7 @@ def give_up(session: Session, step: Step, cause: str) -> None:
     """Raise a CRITICAL defect and let the batch go on. Of several takes, only the one in hand is failed."""
     attempts = f" after {step.attempts} attempts" if step.attempts > 1 else ""
     node = GRAPH[step.kind]
-    defect = pipeline_defect(f"Could not {node.purpose}{attempts}: {cause}", stage=node.stage)
+    defect = replace(PIPELINE.defect(f"Could not {node.purpose}{attempts}: {cause}"), stage=node.stage)
     if node.scope is Scope.BATCH:
         save_batch_defects(session, session.get_one(Batch, step.batch_id), step.kind, [defect])
     elif step.take_in_hand is not None:

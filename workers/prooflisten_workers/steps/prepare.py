@@ -7,9 +7,13 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from prooflisten.audio.block import Block
-from prooflisten.audio.prepare import Prepared, judge_prepared, prepare, probe
+from prooflisten.audio.prepare import Prepared, prepare, probe
+from prooflisten.checks.aspects import WITHOUT_MODELS
+from prooflisten.checks.chapter import ChapterEvidence
+from prooflisten.checks.evidence import InMemory
+from prooflisten.checks.judge import judge_chapter
 from prooflisten.errors import AudioError, ModelError
-from prooflisten.findings import audio_defect
+from prooflisten.kinds import audio_defect
 from prooflisten.settings import Mode
 from prooflisten.store.columns import utc_now
 from prooflisten.store.results import block_row, fail_take, save_findings
@@ -52,7 +56,8 @@ def _prepare(job: Job, take: Take, keys: Keys) -> None:
         prepared, rows = Prepared.from_json(lenders.whole[0]), lenders.whole[1]
     else:
         prepared, rows = _read(job, take)
-    findings = judge_prepared(prepared, job.settings, job.profile)
+    evidence = ChapterEvidence(InMemory(prepared=prepared), job.settings, job.batch.options.rules)
+    findings = judge_chapter(evidence, job.checks(WITHOUT_MODELS))
     with job.lease.commit() as session:
         _add_new_blocks(session, take, rows)
         borrow(session, take, wanted, lenders)

@@ -1,15 +1,17 @@
 """Proof: joins a chapter's blocks and raises its defects. It needs no model."""
 
+from dataclasses import asdict
+
 from sqlalchemy import select, update
 
-from prooflisten.audio.prepare import Prepared
-from prooflisten.checks.pass_rule import missed_limits
-from prooflisten.findings import Findings, Json
-from prooflisten.proofing.listener import Hearing
-from prooflisten.proofing.text import judge_text, with_sentences
-from prooflisten.scoring.blocks import judge_sound
+from prooflisten.checks.aspects import WITH_MODELS, Aspect
+from prooflisten.checks.judge import judge_chapter
+from prooflisten.findings import Json
+from prooflisten.proofing.matching.book import describe_part
+from prooflisten.scoring.voice_print import VoicePrint
+from prooflisten.store.recorded import WITH_EVIDENCE, StoredTake
 from prooflisten.store.results import SUBMISSION, save_findings
-from prooflisten.store.tables import BlockRow, MeasurementRow, StepKind, Take
+from prooflisten.store.tables import MeasurementRow, StepKind, Take
 from prooflisten_workers.steps.worker import Job
 
 
@@ -26,26 +28,15 @@ def run_proof(job: Job) -> None:
 
 def _proof(job: Job, take: Take) -> None:
     with job.worker.database.read() as session:
-        prepared = Prepared.from_json(session.scalar(select(Take.prepared).where(Take.id == take.id)) or {})
-        blocks = session.execute(
-            select(BlockRow.hearing, BlockRow.score).where(BlockRow.take_id == take.id).order_by(BlockRow.index)
-        ).all()
-        manuscript_was_unusable = session.scalar(
-            select(MeasurementRow.id).filter_by(take_id=take.id, metric="wer_score", step=SUBMISSION)
-        )
-    # A metric whose blocks are incomplete is left out here, and the verdict marks it as failed.
-    findings = Findings()
-    changes: Json = {}
-    if all(block.score is not None for block in blocks):
-        sound = judge_sound(prepared, [block.score for block in blocks], job.settings)
-        findings, changes["voice"] = sound.findings, sound.voice
-    if all(block.hearing is not None for block in blocks) and not manuscript_was_unusable:
-        hearings = [Hearing.from_json(block.hearing) for block in blocks]
-        script = job.script(take, job.batch.lexicon)
-        text = judge_text(hearings, script, job.settings, duration_s=prepared.duration_s, whole_book=take.whole_book)
-        findings = with_sentences(findings, text, hearings, job.settings.language) + text.findings
-        changes |= {"part": text.part and text.part.to_json(), "matched": text.matched}
+        take = session.get_one(Take, take.id, options=WITH_EVIDENCE)
+        unusable_text = session.scalar(select(MeasurementRow.id).filter_by(take_id=take.id, step=SUBMISSION))
+    evidence = StoredTake(job.worker.database, take, job.batch).evidence()
+    findings = judge_chapter(evidence, job.checks({Aspect.SOUND} if unusable_text else WITH_MODELS))
+    # The checks of the whole book need these of every chapter.
+    kept: Json = {"voice": asdict(voice) if isinstance(voice := evidence.voice_print, VoicePrint) else None}
+    if (placement := evidence.placement) and (script := evidence.recorded.script):
+        part = placement.part
+        kept |= {"part": part and part.to_json(), "matched": describe_part(part, script.manuscript)}
     with job.lease.commit() as session:
-        save_findings(session, take, StepKind.PROOF, findings + missed_limits(findings, job.settings))
-        if changes:
-            session.execute(update(Take).where(Take.id == take.id).values(changes))
+        save_findings(session, take, StepKind.PROOF, findings)
+        session.execute(update(Take).where(Take.id == take.id).values(kept))

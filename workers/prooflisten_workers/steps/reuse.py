@@ -44,7 +44,8 @@ def find_lenders(session: Session, take: Take, wanted: Wanted, *, needs_blocks: 
     prepared_alike = select(Take).where(Take.prepare_key == wanted.prepare_key, Take.id != take.id)
     whole = None
     if twin := session.scalar(prepared_alike.options(undefer(Take.prepared)).order_by(Take.id.desc()).limit(1)):
-        rows = session.scalars(select(BlockRow).where(BlockRow.take_id == twin.id).order_by(BlockRow.index)).all()
+        its_blocks = select(BlockRow).where(BlockRow.take_id == twin.id).options(undefer(BlockRow.frames))
+        rows = session.scalars(its_blocks.order_by(BlockRow.index)).all()
         if twin.prepared and (not needs_blocks or decoded_count == scored_count == len(rows)):
             whole = twin.prepared, [_blank_copy(row, take) for row in rows]
     return Lenders(decoded=decoded, scored=scored, whole=whole)
@@ -108,5 +109,5 @@ def _best(
 
 
 def _blank_copy(row: BlockRow, take: Take) -> BlockRow:
-    kept = ("index", "audio_s", "end_s", "prep_s", "turns", "layout", "ready_at")
+    kept = ("index", "audio_s", "end_s", "prep_s", "turns", "layout", "frames", "ready_at")
     return BlockRow(take_id=take.id, **{name: getattr(row, name) for name in kept})

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from prooflisten.checks.pass_rule import absent_measurements
 from prooflisten.store.projects import lock_project
+from prooflisten.store.results import measurement_row
 from prooflisten.store.standings import restate_batch
 from prooflisten.store.tables import Batch, MeasurementRow, StepKind, Take
 from prooflisten.store.verdicts import store_verdicts
@@ -27,10 +28,11 @@ def _account_for_metrics(session: Session, batch: Batch) -> None:
     present = defaultdict(list)
     for take_id, metric in session.execute(select(Take.id, MeasurementRow.metric).join(MeasurementRow).where(in_batch)):
         present[take_id].append(metric)
+    aspects = {metric: check["aspect"] for check in batch.checks.values() for metric in check["metrics"]}
     rows = [
-        {**vars(measurement), "take_id": take_id, "step": StepKind.VERDICT}
+        measurement_row(measurement, take_id, StepKind.VERDICT, aspects[measurement.metric])
         for take_id, failure in session.execute(select(Take.id, Take.failure).where(in_batch))
-        for measurement in absent_measurements(present[take_id], batch.mode, failure)
+        for measurement in absent_measurements(present[take_id], batch.checks, batch.mode, failure)
     ]
     if rows:
         session.execute(insert(MeasurementRow), rows)

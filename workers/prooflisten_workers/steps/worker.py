@@ -1,9 +1,9 @@
 """What a process needs to run steps, and one step's view of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from threading import Event
 from typing import Self
 
@@ -11,7 +11,9 @@ from sqlalchemy import ColumnElement, select
 
 from prooflisten.audio.block import Block, Turn
 from prooflisten.audio.prepare import prepare
-from prooflisten.checks.profiles import Profile, load_profile
+from prooflisten.checks.aspects import Aspect
+from prooflisten.checks.declaring import Check
+from prooflisten.checks.registry import registry
 from prooflisten.errors import AudioError, LostMediaError
 from prooflisten.proofing.listener import Script
 from prooflisten.settings import Settings
@@ -19,7 +21,8 @@ from prooflisten.store.database import Database
 from prooflisten.store.leases import Lease, LeaseLostError
 from prooflisten.store.media import MediaStore
 from prooflisten.store.migrate import open_database
-from prooflisten.store.tables import Batch, BlockRow, ManuscriptRow, Step, Take
+from prooflisten.store.recorded import script_of
+from prooflisten.store.tables import Batch, BlockRow, Step, Take
 from prooflisten.timing.clock import SYSTEM_CLOCK, Clock
 
 
@@ -62,9 +65,8 @@ class Job:
     def settings(self) -> Settings:
         return self.worker.settings.with_options(self.batch.options)
 
-    @cached_property
-    def profile(self) -> Profile:
-        return load_profile(self.batch.options["profile"], self.batch.options["profiles"])
+    def checks(self, aspects: Container[Aspect]) -> list[Check]:
+        return [check for check in registry().stamped(self.batch.checks) if check.aspect in aspects]
 
     @cached_property
     def takes(self) -> Sequence[Take]:
@@ -122,10 +124,10 @@ class Job:
             turns=tuple(Turn(*turn) for turn in row.layout["turns"]),
         )
 
-    def script(self, take: Take, lexicon: Sequence[str] = ()) -> Script | None:
-        if take.manuscript_key is None:
-            return None
-        return _script(self.worker.database, take.manuscript_key, self.settings.language, tuple(lexicon))
+    def script(self, take: Take) -> Script | None:
+        """Without the word list."""
+        key = take.manuscript_key
+        return script_of(self.worker.database, key, self.settings.language) if key else None
 
     def _remake_blocks(self, take: Take) -> None:
         """All that the take still needs, since the file can only be cut from its start."""
@@ -148,9 +150,3 @@ class Job:
         except AudioError:
             self.worker.media.remove_blocks(self.batch.token, take.id)  # they may be of other audio
             raise
-
-
-@lru_cache(maxsize=4)  # a whole book is indexed once, not for each of its chapters
-def _script(database: Database, key: str, language: str, lexicon: tuple[str, ...]) -> Script:
-    with database.read() as session:
-        return Script(session.get_one(ManuscriptRow, key).to_manuscript(), language, lexicon)

@@ -37,6 +37,7 @@ def create_batch(session: Session, gathered: Gathered, runner: Runner, fingerpri
         afresh=gathered.afresh,
         fingerprint=fingerprint or gathered.fingerprint,
         options=gathered.options,
+        checks=gathered.checks,
         lexicon=lexicon_of(session, project.id),
         reference_clips=gathered.reference_clips,
         compare_with_project=not gathered.is_capture,  # earlier captures are not held to the same voice
@@ -95,7 +96,7 @@ def _voice_model_of_the_rest(session: Session, batch: Batch) -> str | None:
     rest = select(Batch).join(Take).join(Chapter).where(Take.id == Chapter.shown_take_id, stays)
     measured = rest.where(Batch.project_id == batch.project_id, Batch.voice_model.is_not(None))
     last = session.scalar(measured.order_by(Batch.id.desc()).limit(1))
-    return last.voice_model if last and last.options["speaker"] == batch.options["speaker"] else None
+    return last.voice_model if last and last.options.speaker == batch.options.speaker else None
 
 
 def _store_manuscripts(session: Session, batch: Batch, items: Sequence[Item]) -> None:

@@ -8,16 +8,19 @@ from typing import Any
 
 from prooflisten.audio.prepare import probe
 from prooflisten.checks.profiles import load_profile
-from prooflisten.checks.voice_match import SHORTEST_SPEECH_S
+from prooflisten.checks.registry import CheckStamp, registry
 from prooflisten.errors import AudioError, ManuscriptError, UsageError
-from prooflisten.findings import Defect, Json, Kind, audio_defect, ingest_defect
+from prooflisten.findings import Defect, Json
 from prooflisten.hashing import key_of, key_of_file
 from prooflisten.inputs.discover import discover
 from prooflisten.inputs.entry import Entry
+from prooflisten.kinds import MISSING, UNREADABLE, audio_defect
 from prooflisten.manuscript.document import Manuscript
 from prooflisten.manuscript.lexicon_file import read_lexicon
 from prooflisten.manuscript.readers import read_manuscript
+from prooflisten.scoring.voice_print import SHORTEST_SPEECH_S
 from prooflisten.settings import Mode, Settings
+from prooflisten.store.batch_options import BatchOptions
 from prooflisten.store.media import MediaStore, stamp
 
 UNREADABLE_TEXT = "unreadable"
@@ -68,7 +71,8 @@ class Gathered:
     priority: int
     items: tuple[Item, ...]
     is_whole_source: bool  # nothing that the source lists was left out
-    options: Json
+    options: BatchOptions
+    checks: dict[str, CheckStamp]
     reference_clips: list[Any]
     lexicon: list[str]
     notices: tuple[str, ...]
@@ -83,7 +87,8 @@ class Gathered:
         return key_of(
             self.project,
             self.source,
-            self.options,
+            self.options.model_dump(mode="json"),
+            self.checks,
             self.reference_clips,
             self.lexicon,
             chapters,
@@ -99,7 +104,7 @@ def gather(request: Request, settings: Settings, media: MediaStore, *, copy_audi
         entries = entries[:1]
         notices += (f"test mode checks one chapter: {entries[0].name}",)
     profile = load_profile(settings.profile or ("none" if submission.utterances else "acx"), settings.profiles)
-    stored_profile = {"profile": profile.name, "profiles": {profile.name: profile.model_dump(mode="json")}}
+    checks = registry().stamps(settings)
     lexicon = read_lexicon(request.lexicon) if request.lexicon else []
     clips = [_reference_clip(who, clip, entries, settings, media) for who, clip in request.references.items()]
 
@@ -119,7 +124,8 @@ def gather(request: Request, settings: Settings, media: MediaStore, *, copy_audi
         priority=request.priority,
         items=tuple(Item(entry=e, audio=audio[e.audio], text=texts[e.manuscript, e.text]) for e in entries),
         is_whole_source=entries == submission.entries,
-        options=settings.options() | stored_profile,
+        options=BatchOptions.of(settings, profile),
+        checks=checks,
         reference_clips=clips,
         lexicon=lexicon,
         notices=notices,
@@ -129,7 +135,7 @@ def gather(request: Request, settings: Settings, media: MediaStore, *, copy_audi
 
 def _read_audio(path: Path, copy_into: MediaStore | None) -> AudioFile:
     if not path.is_file():
-        problem = ingest_defect(Kind.MISSING, f"{path}: no such audio file; check its name and folder")
+        problem = MISSING.defect(f"{path}: no such audio file; check its name and folder")
         return AudioFile(path=path.absolute(), problem=problem)
     try:
         stamped, key = stamp(path), key_of_file(path)
@@ -139,7 +145,7 @@ def _read_audio(path: Path, copy_into: MediaStore | None) -> AudioFile:
     except AudioError as error:
         return AudioFile(path=path.absolute(), problem=audio_defect(error))
     except OSError as error:
-        problem = ingest_defect(Kind.UNREADABLE, f"{path}: cannot be read ({error.strerror}); check the file")
+        problem = UNREADABLE.defect(f"{path}: cannot be read ({error.strerror}); check the file")
         return AudioFile(path=path.absolute(), problem=problem)
 
 
@@ -149,7 +155,7 @@ def _read_text(path: Path | None, inline: str | None, settings: Settings) -> Tex
             manuscript = read_manuscript(path, settings.max_manuscript_mb)
         except ManuscriptError as error:
             is_absent = not path.is_file() or path.stat().st_size == 0
-            problem = ingest_defect(Kind.MISSING if is_absent else Kind.UNREADABLE, str(error))
+            problem = (MISSING if is_absent else UNREADABLE).defect(str(error))
             return Text(key=UNREADABLE_TEXT, problem=problem)
     elif inline is not None:
         manuscript = Manuscript(inline)

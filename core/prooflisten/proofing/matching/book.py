@@ -6,27 +6,24 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from prooflisten.findings import Defect, Findings
+from prooflisten.findings import Defect
 from prooflisten.manuscript.document import Manuscript
-from prooflisten.proofing.matching import defects as verdicts
-from prooflisten.proofing.matching.defects import NOTICEABLE_WORDS, wrong_manuscript
+from prooflisten.proofing.kinds import NOTICEABLE_WORDS
+from prooflisten.proofing.matching.defects import doubled, missing, omission, quote
 from prooflisten.proofing.matching.gaps import Book
 from prooflisten.proofing.matching.index import index_of
-from prooflisten.proofing.matching.locate import find_part
 from prooflisten.proofing.matching.loss import Fate, Gap, Loss, files_between
 from prooflisten.proofing.matching.matter import Span
 from prooflisten.proofing.matching.outline import division_at, outline
-from prooflisten.proofing.matching.part import BookChapter, Part
-
-__all__ = ["BookChapter", "BookVerdict", "Part", "describe_part", "find_part", "judge_book", "wrong_manuscript"]
+from prooflisten.proofing.matching.part import Part, PlacedFile
 
 _MOST_LISTED = 3  # more chapters in a row with no audio are one fault: the book is not all there
 _RETAIL_SAMPLE = re.compile(r"(?:.*[\W_])?(?:retail)?sample[\W_][^/]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
-class BookVerdict:
-    per_chapter: list[Findings]  # in the order given
+class GapsAndDoubles:
+    per_chapter: list[list[Defect]]  # in the order given
     book: tuple[Defect, ...]  # defects that belong to no file
 
 
@@ -36,7 +33,9 @@ class _Placed(NamedTuple):
     part: Part
 
 
-def judge_book(chapters: Sequence[BookChapter], manuscript: Manuscript, *, is_whole: bool = False) -> BookVerdict:
+def gaps_and_doubles(
+    chapters: Sequence[PlacedFile], manuscript: Manuscript, *, is_whole: bool = False
+) -> GapsAndDoubles:
     """`chapters` are all those of one manuscript, in the order in which they were submitted.
 
     A single file is taken for one chapter of the book, unless `is_whole` says that it is all there is.
@@ -45,7 +44,7 @@ def judge_book(chapters: Sequence[BookChapter], manuscript: Manuscript, *, is_wh
     placed = [_Placed(at, c.name, c.part) for at, c in enumerate(chapters) if c.part and not c.part.is_credits]
     covering = _without_doubles(placed, chapters, manuscript, defects)
     book_defects = _judge_gaps(covering, chapters, manuscript, defects, is_whole) if covering else []
-    return BookVerdict(per_chapter=[Findings(defects=tuple(each)) for each in defects], book=tuple(book_defects))
+    return GapsAndDoubles(per_chapter=defects, book=tuple(book_defects))
 
 
 def describe_part(part: Part | None, manuscript: Manuscript) -> str:
@@ -60,11 +59,11 @@ def describe_part(part: Part | None, manuscript: Manuscript) -> str:
         f"{'p' * len(pages)}. {'–'.join(pages)}" if pages else "",
         f"{index_of(manuscript.text).count(part.start, part.end):,} words",
     ]
-    return f"{', '.join(filter(None, facts))}: {verdicts.quote(Span(part.start, part.end), manuscript)}"
+    return f"{', '.join(filter(None, facts))}: {quote(Span(part.start, part.end), manuscript)}"
 
 
 def _without_doubles(
-    placed: list[_Placed], chapters: Sequence[BookChapter], manuscript: Manuscript, defects: list[list[Defect]]
+    placed: list[_Placed], chapters: Sequence[PlacedFile], manuscript: Manuscript, defects: list[list[Defect]]
 ) -> list[_Placed]:
     """The files that cover the book, in its order. Of two that read the same text, the later one gets the defect."""
     index = index_of(manuscript.text)
@@ -78,9 +77,7 @@ def _without_doubles(
         shared = Span(file.part.start, min(file.part.end, last.part.end))
         if index.count(*shared) >= NOTICEABLE_WORDS and not any(_RETAIL_SAMPLE.fullmatch(f.name) for f in (file, last)):
             first, second = sorted((last, file))
-            defects[second.number].append(
-                verdicts.doubled(shared, chapters[second.number], second.part, first.name, manuscript)
-            )
+            defects[second.number].append(doubled(shared, chapters[second.number], second.part, first.name, manuscript))
     return covering
 
 
@@ -100,7 +97,7 @@ def _at_own_copies(placed: list[_Placed], text: str) -> list[_Placed]:
 
 def _judge_gaps(
     covering: list[_Placed],
-    chapters: Sequence[BookChapter],
+    chapters: Sequence[PlacedFile],
     manuscript: Manuscript,
     defects: list[list[Defect]],
     is_whole: bool,
@@ -124,10 +121,10 @@ def _judge_gaps(
             elif loss.fate is Fate.UNRECORDED:
                 unrecorded.append(loss)
             elif file and not _may_be_misheard(loss, file.part, manuscript):
-                defects[file.number].append(verdicts.omission(loss, chapters[file.number], file.part, manuscript))
+                defects[file.number].append(omission(loss, chapters[file.number], file.part, manuscript))
         groups = [unrecorded] if len(unrecorded) > _MOST_LISTED else [[loss] for loss in unrecorded]
         names = before.name if before else None, after.name if after else None
-        book_defects += [verdicts.missing(group, *names, manuscript) for group in groups]
+        book_defects += [missing(group, *names, manuscript) for group in groups]
     return book_defects
 
 

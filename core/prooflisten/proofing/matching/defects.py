@@ -4,14 +4,15 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from prooflisten.findings import Defect, Json, Kind, Severity
+from prooflisten.findings import Context, Defect
+from prooflisten.kinds import MISSING
 from prooflisten.manuscript.document import Manuscript
+from prooflisten.proofing.kinds import NOTICEABLE_WORDS, OMISSION, REPEAT
 from prooflisten.proofing.matching.index import index_of
 from prooflisten.proofing.matching.loss import Fate, Loss
 from prooflisten.proofing.matching.matter import Span
-from prooflisten.proofing.matching.part import BookChapter, Part
+from prooflisten.proofing.matching.part import Part, PlacedFile
 
-NOTICEABLE_WORDS = 4
 _MARK_S = 1.0  # text that was not read takes no time, so its defect marks the moment around it
 _UNTIMED_MARK_S = 5.0  # with no times for the words, the mark must reach across the room tone
 _LONGEST_QUOTE = 2000  # characters; the context has the whole range
@@ -20,29 +21,24 @@ _SENTENCE_WORDS = 80
 
 def wrong_manuscript(heard: str) -> Defect:
     opening = textwrap.shorten(heard[:500], 60, placeholder="…")
-    return Defect(
-        kind=Kind.MISSING,
-        severity=Severity.ERROR,
-        stage="ingest",
-        message=f'The manuscript does not belong to this audio, which begins "{opening}"; '
-        "check both files and the language"
+    return MISSING.defect(
+        f'The manuscript does not belong to this audio, which begins "{opening}"; check both files and the language'
         if opening
         else "No words are heard, so this file matches no part of the manuscript; check the recording",
         heard=opening,
     )
 
 
-def omission(loss: Loss, chapter: BookChapter, part: Part, manuscript: Manuscript) -> Defect:
+def omission(loss: Loss, chapter: PlacedFile, part: Part, manuscript: Manuscript) -> Defect:
     at_end = loss.fate is Fate.CUT_FROM_END
     moment = part.end_s if at_end else part.start_s
     margin = _UNTIMED_MARK_S if moment is None else _MARK_S
     if moment is None:
         moment = chapter.duration_s if at_end else 0.0
     words = index_of(manuscript.text).count(*loss.span)
-    return Defect(
-        kind=Kind.OMISSION,
-        severity=Severity.ERROR if words >= NOTICEABLE_WORDS else Severity.WARNING,
-        message=f"{_counted(words)} not read at the {'end' if at_end else 'start'}: {quote(loss.span, manuscript)}",
+    return OMISSION.defect(
+        f"{_counted(words)} not read at the {'end' if at_end else 'start'}: {quote(loss.span, manuscript)}",
+        size=words,
         start_s=round(max(0.0, min(moment, chapter.duration_s) - margin), 2),
         end_s=round(min(chapter.duration_s, moment + margin), 2),
         expected=_wording(loss.span, manuscript),
@@ -60,28 +56,24 @@ def missing(losses: Sequence[Loss], before: str | None, after: str | None, manus
     what = first if len(losses) == 1 else f"{len(losses)} chapters, {first} to {last}"
     where = f"between {before} and {after}" if before and after else f"after {before}" if before else f"before {after}"
     context = _context(span, manuscript)
-    return Defect(
-        kind=Kind.MISSING,
-        severity=Severity.ERROR,
-        stage="ingest",
-        message=f"No audio for {what} ({_counted(context['words'])}, {where}); add the recording",
+    return MISSING.defect(
+        f"No audio for {what} ({_counted(context['words'])}, {where}); add the recording",
         expected=_wording(span, manuscript),
         context=context | {"section": losses[0].title or None, "after_file": before, "before_file": after},
     )
 
 
-def doubled(span: Span, chapter: BookChapter, part: Part, other: str, manuscript: Manuscript) -> Defect:
+def doubled(span: Span, chapter: PlacedFile, part: Part, other: str, manuscript: Manuscript) -> Defect:
     """`span` lies within the chapter's part, and is timed as if the pace were even."""
     start_s, end_s = part.start_s or 0.0, chapter.duration_s if part.end_s is None else part.end_s
     a_character = (end_s - start_s) / (part.end - part.start)
     context = _context(span, manuscript)
     mostly = span.end - span.start > 0.8 * (part.end - part.start)
-    return Defect(
-        kind=Kind.REPEAT,
-        severity=Severity.ERROR,
-        message=f"Doubled chapter: {other} reads the same text; remove one of the two"
+    return REPEAT.defect(
+        f"Doubled chapter: {other} reads the same text; remove one of the two"
         if mostly
         else f"{_counted(context['words'])} also read in {other}: {quote(span, manuscript)}",
+        size=context["words"],
         start_s=round(start_s + (span.start - part.start) * a_character, 2),
         end_s=round(start_s + (span.end - part.start) * a_character, 2),
         expected="",
@@ -105,7 +97,7 @@ def _wording(span: Span, manuscript: Manuscript) -> str:
     return wording if len(wording) <= _LONGEST_QUOTE else wording[:_LONGEST_QUOTE] + "…"
 
 
-def _context(span: Span, manuscript: Manuscript) -> Json:
+def _context(span: Span, manuscript: Manuscript) -> Context:
     index = index_of(manuscript.text)
     word = index.word_at(span.start)
     earliest, latest = max(0, word - _SENTENCE_WORDS), min(len(index), word + _SENTENCE_WORDS)
@@ -114,6 +106,8 @@ def _context(span: Span, manuscript: Manuscript) -> Json:
     sentence = _wording(Span(index.starts[first], index.ends[stop - 1]), manuscript)
     opening = re.sub(r".*\s", "", index.between(first), flags=re.DOTALL)
     closing = re.sub(r"\s.*", "", manuscript.text[index.ends[stop - 1] :][:4], flags=re.DOTALL)
-    context = {"text_start": span.start, "text_end": span.end, "words": index.count(*span)}
-    page = manuscript.page_at(span.start)
-    return context | {"sentence": opening + sentence + closing} | ({"page": page} if page else {})
+    context = Context(text_start=span.start, text_end=span.end, words=index.count(*span))
+    context["sentence"] = opening + sentence + closing
+    if page := manuscript.page_at(span.start):
+        context["page"] = page
+    return context

@@ -29,7 +29,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class BookChapter:
+class PlacedFile:
     name: str
     duration_s: float
     part: Part | None  # None if the file was unreadable or matched nothing, which is reported elsewhere

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Mapping, Sequence
 
+from prooflisten.checks.registry import registry
 from prooflisten.findings import Json
 from prooflisten.reports.exports.markers import on_one_line
 from prooflisten.reports.exports.timecodes import editor_time
@@ -19,6 +20,7 @@ WIDTHS = {
     "Severity": 11,
     "Kind": 14,
     "Note": 32,
+    "To fix": 36,
 }
 M4B_WIDTHS = WIDTHS | {"Time in file": 13}
 
@@ -48,6 +50,7 @@ def _row(defect: Json, starts: Starts | None) -> list[str]:
         defect["severity"],
         defect["kind"],
         defect["note"],
+        registry().remedy(defect["kind"], defect["context"]),
     ]
     if starts:
         start_s = starts.get(defect["chapter_id"])

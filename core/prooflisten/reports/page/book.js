@@ -9,20 +9,6 @@ const defects = new Map();
 const defectsByKey = new Map(); // a key outlives a re-check, which an id does not
 const view = { chapter: null, defect: null, remark: null, shown: [] };
 
-const METRICS = {
-  wer_score: { name: "Word errors", digits: 1, scale: 100, unit: "%" },
-  mos_score: { name: "MOS", digits: 2 },
-  speaker_similarity: { name: "Voice similarity", digits: 2 },
-  artifact_score: { name: "Artifact score", digits: 2 },
-  rms_db: { name: "RMS", digits: 1, unit: " dB" },
-  peak_db: { name: "Peak", digits: 1, unit: " dB" },
-  noise_floor_db: { name: "Noise floor", digits: 1, unit: " dB" },
-  lufs: { name: "Loudness", digits: 1, unit: " LUFS" },
-  true_peak_db: { name: "True peak", digits: 1, unit: " dB" },
-  head_s: { name: "Head", digits: 1, unit: " s" },
-  tail_s: { name: "Tail", digits: 1, unit: " s" },
-};
-
 async function request(path, query = {}, options = {}) {
   // From the origin, since the page's own address may hold the sign-in, which fetch refuses.
   const url = `${location.origin}${path}?${new URLSearchParams(query)}`;
@@ -88,9 +74,14 @@ function missesLimit(chapter, metric) {
   return value < (min ?? -Infinity) || value > (max ?? Infinity);
 }
 
+const isShare = (metric) => book.metrics[metric].unit === "%";
+const scaled = (metric, value) => (isShare(metric) ? value * 100 : value);
+const unitOf = (metric) => (isShare(metric) ? "%" : ` ${book.metrics[metric].unit}`.trimEnd());
+const kindLabel = (kind) => book.kinds[kind] ?? sentenceCase(kind);
+
 function figure(metric, value, withUnit = true) {
-  const { digits, scale = 1, unit = "" } = METRICS[metric];
-  return withMinus((value * scale).toFixed(digits)) + (withUnit || unit === "%" ? unit : "");
+  const shown = withMinus(scaled(metric, value).toFixed(book.metrics[metric].digits));
+  return shown + (withUnit || isShare(metric) ? unitOf(metric) : "");
 }
 
 function reading(chapter, metric, withUnit = true) {
@@ -99,12 +90,12 @@ function reading(chapter, metric, withUnit = true) {
   return chapter.failed_metrics.includes(metric) ? "failed" : "–";
 }
 
-const shortFigure = (metric, value) => withMinus(String(Number((value * (METRICS[metric].scale ?? 1)).toFixed(3))));
+const shortFigure = (metric, value) => withMinus(String(Number(scaled(metric, value).toFixed(3))));
 
 function limitWording(metric, { min, max }) {
   const [low, high] = [min, max].map((limit) => (isGiven(limit) ? shortFigure(metric, limit) : null));
   const range = low && high ? `${low} to ${high}` : low ? `≥ ${low}` : high && `≤ ${high}`;
-  return range && range + (METRICS[metric].unit ?? "");
+  return range && range + unitOf(metric);
 }
 
 function verdictTag(chapter) {

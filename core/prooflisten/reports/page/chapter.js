@@ -91,11 +91,11 @@ function keepingFocus(redraw) {
 
 function drawFacts(chapter) {
   if (!chapter) return fill($("facts"));
-  const row = ([metric, { name }]) =>
+  const row = ([metric, { label }]) =>
     html(
       "tr",
       {},
-      html("th", { scope: "row" }, name),
+      html("th", { scope: "row" }, label),
       html("td", { class: classes("number", missesLimit(chapter, metric) && "missed") }, reading(chapter, metric)),
       html("td", { class: "number quiet" }, limitWording(metric, limitOf(chapter, metric))),
     );
@@ -109,7 +109,7 @@ function drawFacts(chapter) {
       html("ul", { class: "fixed" }, chapter.fixed.map(fixed)),
     ],
     html("h2", {}, "Measurements"),
-    html("table", {}, html("tbody", {}, Object.entries(METRICS).map(row))),
+    html("table", {}, html("tbody", {}, Object.entries(book.metrics).map(row))),
   );
 }
 
@@ -126,10 +126,10 @@ function whyNoDefect(chapter) {
 }
 
 function defectCard(defect) {
-  const hasFix = typeof defect.fix === "string" && defect.message.endsWith(`: ${defect.fix}`);
+  const endsWithFix = defect.message.endsWith(`: ${defect.fix}`);
   const facts = [
     sentenceCase(defect.severity),
-    sentenceCase(defect.kind),
+    kindLabel(defect.kind),
     timeOf(defect),
     defect.page && `page ${defect.page}`,
     isGiven(defect.confidence) && `confidence ${defect.confidence.toFixed(2)}`,
@@ -147,13 +147,13 @@ function defectCard(defect) {
         html("span", {}, facts.filter(Boolean).join(" · ")),
         html("span", { id: "card-tags" }, stateTags(defect)),
       ),
-      html("h2", {}, hasFix ? defect.message.slice(0, -defect.fix.length - 2) : defect.message),
+      html("h2", {}, endsWithFix ? defect.message.slice(0, -defect.fix.length - 2) : defect.message),
       html(
         "dl",
         {},
-        term("To fix", hasFix && defect.fix),
         term("Should be", defect.expected),
         term("Said", defect.heard),
+        term("To fix", defect.fix),
         !isServed && term("Note", defect.note),
       ),
     ),

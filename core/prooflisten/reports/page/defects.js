@@ -30,7 +30,7 @@ function listKinds(chosen) {
   fill(
     menu,
     menu.options[0],
-    kinds.map((kind) => html("option", { value: kind }, sentenceCase(kind))),
+    kinds.map((kind) => html("option", { value: kind }, kindLabel(kind))),
   ).value = chosen;
 }
 
@@ -118,7 +118,7 @@ function drawRow(row, defect) {
     html(
       "div",
       { class: "about" },
-      html("span", {}, [timeOf(defect), sentenceCase(defect.kind)].filter(Boolean).join(" · ")),
+      html("span", {}, [timeOf(defect), kindLabel(defect.kind)].filter(Boolean).join(" · ")),
       stateTags(defect),
     ),
     html("div", { class: "message" }, defect.message),

@@ -21,7 +21,7 @@ function drawOverview() {
       wer_score: "WER",
       mos_score: "MOS",
       speaker_similarity: "Voice",
-      [loudness]: METRICS[loudness].name,
+      [loudness]: book.metrics[loudness].label,
       peak_db: "Peak",
     }),
   );

@@ -5,12 +5,14 @@ from enum import StrEnum
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from prooflisten.checks.registry import CheckStamp
 from prooflisten.findings import Json
 from prooflisten.manuscript.document import Manuscript, Mark
 from prooflisten.settings import Mode
+from prooflisten.store.batch_options import BatchOptions, OptionsColumn
 from prooflisten.store.columns import Base, utc_now
 from prooflisten.store.file_path import FilePath
 
@@ -58,7 +60,8 @@ class Batch(Base):
     notices: Mapped[list[Any]] = mapped_column(default=list)  # what it did to the project that may surprise
     fingerprint: Mapped[str]  # of inputs and options: an interrupted run finds its batch by it
     token: Mapped[str] = mapped_column(default=lambda: uuid4().hex)  # names its folder in the media store
-    options: Mapped[Json]
+    options: Mapped[BatchOptions] = mapped_column(OptionsColumn)
+    checks: Mapped[dict[str, CheckStamp]] = mapped_column(JSON, default=dict)  # by name
     lexicon: Mapped[list[Any]] = mapped_column(default=list)  # the project's word list when it was submitted
     reference_clips: Mapped[list[Any]] = mapped_column(default=list)  # {"character", "name", "key"}
     compare_with_project: Mapped[bool] = mapped_column(default=False)  # earlier chapters count for consistency
@@ -71,7 +74,7 @@ class Batch(Base):
 
     @property
     def mode(self) -> Mode:
-        return Mode(self.options["mode"])
+        return self.options.mode
 
     @property
     def is_over(self) -> bool:
@@ -136,7 +139,7 @@ class Take(Base):
     text_key: Mapped[str | None]  # of the text that came with it, also if that is unreadable or was not proofed
     whole_book: Mapped[bool] = mapped_column(default=False)
 
-    # Each key covers all that its stage's result depends on. A take with an equal key lends its result.
+    # Each key covers all that its step's result depends on. A take with an equal key lends its result.
     prepare_key: Mapped[str | None] = mapped_column(index=True)
     decode_key: Mapped[str | None] = mapped_column(index=True)
     score_key: Mapped[str | None] = mapped_column(index=True)

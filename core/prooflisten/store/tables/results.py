@@ -2,12 +2,13 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
+from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from prooflisten.findings import Json
+from prooflisten.audio.block_frames import BlockFrames
+from prooflisten.findings import Context, Json
+from prooflisten.scoring.blocks import BlockScore
 from prooflisten.store.columns import Base, utc_now
 
 _STANDING = text("superseded IS NULL")
@@ -29,6 +30,7 @@ class BlockRow(Base):
     prep_s: Mapped[float]
     turns: Mapped[int]
     layout: Mapped[Json]  # {"start", "length", "turns"}, in 16 kHz samples
+    frames: Mapped[BlockFrames | None] = mapped_column(JSON(none_as_null=True), deferred=True)
 
     decode_s: Mapped[float | None]
     decoding: Mapped[str | None]  # "free" or "manuscript"
@@ -41,7 +43,7 @@ class BlockRow(Base):
 
     mos_score: Mapped[float | None]
     score_s: Mapped[float | None]
-    score: Mapped[Json | None] = mapped_column(deferred=True)
+    score: Mapped[BlockScore | None] = mapped_column(JSON(none_as_null=True), deferred=True)
 
 
 class TranscriptLine(Base):
@@ -63,6 +65,7 @@ class MeasurementRow(Base):
     take_id: Mapped[int] = mapped_column(ForeignKey("takes.id"))
     step: Mapped[str]  # the kind of step that wrote it
     metric: Mapped[str]
+    aspect: Mapped[str]
     value: Mapped[float | None]
     status: Mapped[str]
     note: Mapped[str | None]
@@ -115,7 +118,7 @@ class DefectRow(Base):
     expected: Mapped[str | None]
     heard: Mapped[str | None]
     confidence: Mapped[float | None]
-    context: Mapped[dict[str, Any]]
+    context: Mapped[Context] = mapped_column(JSON(none_as_null=True))
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
 
     fingerprint: Mapped[str | None]  # equal for the same fault in the same audio

@@ -6,7 +6,8 @@ from prooflisten.findings import Severity
 from prooflisten.manuscript.document import Mark
 from prooflisten.manuscript.readers import read_manuscript
 from prooflisten.manuscript.readers.plain import read_plain
-from prooflisten.proofing.matching.book import BookChapter, find_part, judge_book
+from prooflisten.proofing.matching.book import PlacedFile, gaps_and_doubles
+from prooflisten.proofing.matching.locate import find_part
 from prooflisten.recognition.hearing import Line
 from tests.support.manuscripts import chapter_xhtml, invented_chapters, misheard, write_epub, xhtml
 
@@ -35,13 +36,13 @@ def recorded(book, changed=None):
 
 
 def reading(name, paragraphs, book):
-    return BookChapter(name, 100.0, find_part([Line(2.0, 96.0, misheard(paragraphs, 0.05))], book))
+    return PlacedFile(name, 100.0, find_part([Line(2.0, 96.0, misheard(paragraphs, 0.05))], book))
 
 
 def defects(chapters, book):
-    verdict = judge_book(chapters, book)
-    own = [(chapter.name, each.defects) for chapter, each in zip(chapters, verdict.per_chapter, strict=True)]
-    return [(name, defect) for name, found in (*own, (None, verdict.book)) for defect in found]
+    found = gaps_and_doubles(chapters, book)
+    own = [(chapter.name, each) for chapter, each in zip(chapters, found.per_chapter, strict=True)]
+    return [(name, defect) for name, each in (*own, (None, found.book)) for defect in each]
 
 
 def wording(defect, book):
@@ -141,12 +142,12 @@ def test_a_text_that_the_book_prints_twice_is_no_double():
 @pytest.mark.parametrize("at", [0, 3, 5])
 def test_the_chapter_of_an_unreadable_file_is_not_reported_again(book, at):
     chapters = recorded(book)
-    chapters[at] = BookChapter("broken", 0.0, None)
+    chapters[at] = PlacedFile("broken", 0.0, None)
     assert defects(chapters, book) == []
 
 
 def test_an_unreadable_file_excuses_no_chapter_elsewhere():
-    chapters = [BookChapter("broken", 0.0, None), *recorded(HEADED, {"ford": None, "port": None})]
+    chapters = [PlacedFile("broken", 0.0, None), *recorded(HEADED, {"ford": None, "port": None})]
     assert [defect.context["section"] for _, defect in defects(chapters, HEADED)] == ["Chapter 5"]
 
 

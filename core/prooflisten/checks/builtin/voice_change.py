@@ -4,12 +4,16 @@ Distances are judged against the chapter's own spread. That suits any encoder's 
 many parts has a wide spread, which makes room for them.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from prooflisten.audio.block import Samples
 from prooflisten.audio.frames import Flags, Floats, runs
-from prooflisten.findings import Defect, Kind, Severity
+from prooflisten.checks.declaring import check
+from prooflisten.findings import Context, Defect
+from prooflisten.kinds import DefectKind
 from prooflisten.scoring.voice_encoder import unit
 from prooflisten.scoring.voice_track import VoiceTrack
 
@@ -18,13 +22,18 @@ FEWEST_WINDOWS = 8
 TIMES_USUAL = {2: 3.0, 3: 2.8}
 SMALLEST_DISTANCE = 0.17  # a synthetic voice is so steady that any inflection is many times its usual distance
 JOINED_WITHIN_S = 3.0
-CERTAIN = 1.2  # this far past the threshold it is an ERROR
+CERTAIN = 1.2  # times the threshold
+
+VOICE_CHANGE = DefectKind(
+    name="voice_change", label="Voice change", remedy="record the passage again in the book's voice", error_from=CERTAIN
+)
 
 
-def voice_changes(track: VoiceTrack) -> list[Defect]:
+@check(kinds=[VOICE_CHANGE], version=1)
+def voice_change(track: VoiceTrack) -> Iterator[Defect]:
     vectors, fair = track.vectors, track.fair
     if len(fair) < FEWEST_WINDOWS:
-        return []
+        return
     centre = _main_voice(fair)
     single = 1 - vectors @ centre
     usual = _usual(1 - fair @ centre)
@@ -36,25 +45,20 @@ def voice_changes(track: VoiceTrack) -> list[Defect]:
         ratios[np.sort(sliding_window_view(single, size))[:, -2] < 1.5 * usual] = 0
         excess = np.maximum(excess, sliding_window_view(np.pad(ratios, size - 1), size).max(axis=1))
 
-    defects = []
     for first, last in _stretches((excess > 1) & (single >= 1.5 * usual), track.spans):
         # Groups reach a little into the main voice at both ends.
         halfway = (usual + np.median(single[first:last])) / 2
         inside = first + np.flatnonzero(single[first:last] >= min(halfway, single[first:last].max()))
         start_s, end_s = float(track.spans[inside[0], 0]), float(track.spans[inside[-1], 1])
         strength = float(excess[first:last].max())
-        defects.append(
-            Defect(
-                kind=Kind.VOICE_CHANGE,
-                severity=Severity.ERROR if strength >= CERTAIN else Severity.WARNING,
-                message=f"{'Another' if strength >= CERTAIN else 'Perhaps another'} voice for {end_s - start_s:.1f} s",
-                start_s=start_s,
-                end_s=end_s,
-                confidence=round(1 - 0.5 * strength**-4, 2),
-                context={"similarity": round(float(unit(vectors[inside].mean(axis=0)) @ centre), 3)},
-            )
+        yield VOICE_CHANGE.defect(
+            f"{'Another' if strength >= CERTAIN else 'Perhaps another'} voice for {end_s - start_s:.1f} s",
+            start_s=start_s,
+            end_s=end_s,
+            size=strength,
+            confidence=round(1 - 0.5 * strength**-4, 2),
+            context=Context(similarity=round(float(unit(vectors[inside].mean(axis=0)) @ centre), 3)),
         )
-    return defects
 
 
 def _stretches(odd: Flags, spans: Floats) -> list[tuple[int, int]]:

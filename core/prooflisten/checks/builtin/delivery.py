@@ -2,31 +2,21 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from prooflisten.audio.meters import Levels
+from prooflisten.audio.prepare import Prepared
+from prooflisten.checks.builtin.meters import METERS, ROOM_TONE
+from prooflisten.checks.declaring import check
 from prooflisten.checks.profiles import Profile, Range
-from prooflisten.findings import Defect, Json, Kind, Severity
+from prooflisten.findings import Context, Defect
+from prooflisten.kinds import DefectKind
 
+# The shop rejects even a small miss, whatever a reviewer thinks. The size is by how many dB the loudness is out.
+DELIVERY = DefectKind(
+    name="delivery", label="Delivery", remedy="master it again", error_from=3.0, is_rule=True, is_binding=True
+)
 MARGIN_DB = 0.3  # advice aims this far inside a limit, since encoding moves levels a little
-NOTICEABLE_DB = 3.0
-
-
-class Meter(NamedTuple):
-    label: str
-    unit: str
-
-
-METERS = {
-    "rms_db": Meter("RMS", "dB"),
-    "peak_db": Meter("peak", "dB"),
-    "noise_floor_db": Meter("noise floor", "dB"),
-    "lufs": Meter("loudness", "LUFS"),
-    "true_peak_db": Meter("true peak", "dB"),
-    "head_s": Meter("room tone at the start", "s"),
-    "tail_s": Meter("room tone at the end", "s"),
-}
-LOUDNESS, PEAKS, ROOM_TONE = ("rms_db", "lufs"), ("peak_db", "true_peak_db"), ("head_s", "tail_s")
+LOUDNESS, PEAKS = ("rms_db", "lufs"), ("peak_db", "true_peak_db")
 
 
 def missed_rule(
@@ -35,49 +25,42 @@ def missed_rule(
     fix: str,
     profile: Profile,
     *,
-    severe: bool = False,
+    size: float | None = None,
     advisory: bool = False,
-    **context: object,
+    context: Context | None = None,
 ) -> Defect:
-    details: Json = {"rule": rule, "profile": profile.name, "fix": fix, **context}
+    details = Context(rule=rule, profile=profile.name, fix=fix) | (context or {})
     if advisory or rule in profile.advice:
-        details["advisory"], severe = True, False
-    return Defect(
-        kind=Kind.DELIVERY,
-        severity=Severity.ERROR if severe else Severity.WARNING,
-        message=f"{problem[0].upper()}{problem[1:]}: {fix}",
-        context=details,
-    )
+        details["advisory"], size = True, None
+    return DELIVERY.defect(f"{problem[0].upper()}{problem[1:]}: {fix}", size=size, context=details)
 
 
-def judge_levels(levels: Levels, profile: Profile) -> Iterator[Defect]:
-    for metric, (label, unit) in METERS.items():
+@check(kinds=[DELIVERY], version=1)
+def delivery(prepared: Prepared, profile: Profile) -> Iterator[Defect]:
+    for meter in [] if prepared.silent else METERS:
+        metric = meter.name
         advised: Range | None = getattr(profile, metric)
-        value: float | None = getattr(levels, metric)
+        value: float | None = getattr(prepared.levels, metric)
         if advised is None or (value is not None and advised.holds(value)):
             continue
         required = profile.ranges.get(metric)
         if value is None:
             cause = "no speech was found" if metric in ROOM_TONE else "the file is shorter than 0.4 s"
-            problem, fix = f"{label} cannot be measured, as {cause}", "supply the whole recording"
-            yield missed_rule(metric, problem, fix, profile, advisory=required is None, metric=metric)
+            problem, fix = f"{meter.label} cannot be measured, as {cause}", "supply the whole recording"
+            yield missed_rule(metric, problem, fix, profile, advisory=required is None, context=Context(metric=metric))
             continue
         limits = required if required and not required.holds(value) else advised
-        advisory = limits is not required
-        limit = limits.min if limits.min is not None and value < limits.min else limits.top
-        assert limit is not None
+        advisory, limit = limits is not required, limits.missed_end(value)
         shown = _number(value, 1 if abs(value - limit) >= 0.1 else 3)
-        wanted = f"{'recommends' if advisory else 'wants'} {_wanted(limits, unit)}"
+        wanted = f"{'recommends' if advisory else 'wants'} {_wanted(limits, meter.unit)}"
         yield missed_rule(
             metric,
-            f"{label} is {shown} {unit}, and {profile.name} {wanted}",
-            _fix(metric, value, advised, levels, profile),
+            f"{meter.label} is {shown} {meter.unit}, and {profile.name} {wanted}",
+            _fix(metric, value, advised, prepared.levels, profile),
             profile,
-            severe=metric in LOUDNESS and abs(value - limit) > NOTICEABLE_DB,
+            size=abs(value - limit) if metric in LOUDNESS else None,
             advisory=advisory,
-            metric=metric,
-            value=value,
-            limit=limit,
+            context=Context(metric=metric, value=value, limit=limit),
         )
 
 
@@ -100,8 +83,8 @@ def _fix(metric: str, value: float, limits: Range, levels: Levels, profile: Prof
 def _gain_advice(gain: float, levels: Levels, profile: Profile) -> str:
     if gain < 0:
         return f"lower by {-gain:.1f} dB"
-    metric = "true_peak_db" if profile.true_peak_db else "peak_db"
-    label, peak = METERS[metric].label, getattr(levels, metric) + gain
+    metric, label = ("true_peak_db", "true peak") if profile.true_peak_db else ("peak_db", "peak")
+    peak = getattr(levels, metric) + gain
     limits = profile.ranges.get(metric, Range(max=0))
     advice = f"raise by {gain:.1f} dB; the {label} will then be {_number(peak)} dB"
     if not limits.holds(peak):

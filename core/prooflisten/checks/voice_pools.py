@@ -1,4 +1,4 @@
-"""Comparing the voice prints of one character's chapters."""
+"""Grouping one character's voice prints, and choosing the group that the others are compared with."""
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from prooflisten.audio.block import Samples
-from prooflisten.findings import Json
 from prooflisten.scoring.voice_encoder import unit
+from prooflisten.scoring.voice_print import SHORTEST_SPEECH_S, VoicePrint
 
-SHORTEST_SPEECH_S = 5.0
 MOST_VOTERS = 500
 AMPLE_SPEECH_S = 60.0
 
@@ -23,15 +22,15 @@ class Pool:
     speech_s: float
 
 
-def pooled(prints: dict[int, Json]) -> list[Pool]:
+def pooled(prints: dict[int, VoicePrint]) -> list[Pool]:
     """In order of their first members. Short clips that add up to too little are in none."""
-    groups = [[key] for key, voice in prints.items() if voice["speech_s"] >= SHORTEST_SPEECH_S]
+    groups = [[key] for key, voice in prints.items() if voice.speech_s >= SHORTEST_SPEECH_S]
     short: list[list[int]] = []
     waiting: list[int] = []
     for key, voice in prints.items():
-        if voice["speech_s"] < SHORTEST_SPEECH_S:
+        if voice.speech_s < SHORTEST_SPEECH_S:
             waiting.append(key)
-            if sum(prints[member]["speech_s"] for member in waiting) >= SHORTEST_SPEECH_S:
+            if sum(prints[member].speech_s for member in waiting) >= SHORTEST_SPEECH_S:
                 short.append(waiting)
                 waiting = []
     if short:
@@ -39,15 +38,13 @@ def pooled(prints: dict[int, Json]) -> list[Pool]:
     return [
         Pool(
             members=tuple(group),
-            vector=unit(np.sum([np.float32(prints[key]["vector"]) * prints[key]["speech_s"] for key in group], axis=0)),
-            speech_s=sum(prints[key]["speech_s"] for key in group),
+            vector=unit(
+                np.sum([np.array(prints[key].vector, np.float32) * prints[key].speech_s for key in group], axis=0)
+            ),
+            speech_s=sum(prints[key].speech_s for key in group),
         )
         for group in sorted(groups + short)
     ]
-
-
-def cosine(first: Samples, second: Samples) -> float:
-    return round(float(np.clip(unit(first) @ unit(second), -1, 1)), 4)
 
 
 def reference_pool(pools: Sequence[Pool], limit: float, settled: Container[int] = ()) -> Pool:

@@ -1,0 +1,121 @@
+"""Works out each piece of a chapter's evidence from what was recorded, when a check first asks for it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from prooflisten.audio.prepare import Prepared
+from prooflisten.checks.aspects import Aspect
+from prooflisten.checks.evidence import BlockScores, Frames, Placement, Recorded, Words
+from prooflisten.checks.profiles import Profile
+from prooflisten.findings import Defect, Status
+from prooflisten.manuscript.document import Manuscript
+from prooflisten.manuscript.script import Script
+from prooflisten.proofing.aligned import AlignedText
+from prooflisten.proofing.matching.locate import find_part
+from prooflisten.proofing.places import sentence_and_page
+from prooflisten.scoring.voice_print import SHORTEST_SPEECH_S, VoicePrint
+from prooflisten.scoring.voice_track import VoiceTrack
+from prooflisten.settings import Options
+
+# For each type that a check may ask for: the property that gives it, and the aspect that it belongs to.
+CHAPTER_NEEDS: dict[type, tuple[str, Aspect]] = {
+    Prepared: ("prepared", Aspect.METERS),
+    Profile: ("profile", Aspect.DELIVERY),
+    Frames: ("frames", Aspect.SOUND),
+    BlockScores: ("scores", Aspect.SOUND),
+    VoiceTrack: ("voice_track", Aspect.SOUND),
+    VoicePrint: ("voice_print", Aspect.SOUND),
+    Words: ("words", Aspect.SOUND),
+    Placement: ("placement", Aspect.TEXT),
+    AlignedText: ("aligned", Aspect.TEXT),
+}
+
+
+@dataclass(frozen=True)
+class Lacking:
+    """Evidence that there cannot be, and what that makes of the metrics that need it."""
+
+    why: str
+    status: Status = Status.NOT_APPLICABLE
+
+
+@dataclass(frozen=True)
+class ChapterEvidence:
+    """A piece is None where the step that measures it has failed, or the mode has no such step."""
+
+    recorded: Recorded
+    options: Options
+    profile: Profile
+
+    def get(self, need: type) -> object:
+        return getattr(self, CHAPTER_NEEDS[need][0])
+
+    @property
+    def prepared(self) -> Prepared | None:
+        return self.recorded.prepared
+
+    @cached_property
+    def frames(self) -> Frames | None:
+        if self.prepared is None or self.prepared.events is None:
+            return None
+        return Frames(self.prepared.duration_s, self.prepared.events, self.recorded)
+
+    @property
+    def scores(self) -> BlockScores | None:
+        return None if self.recorded.scores is None else BlockScores(self.recorded.scores)
+
+    @cached_property
+    def voice_track(self) -> VoiceTrack | None:
+        tracks = [track for score in self.scores or () if (track := score["voice"])]
+        return VoiceTrack.joined(tracks) if tracks else None
+
+    @cached_property
+    def voice_print(self) -> VoicePrint | Lacking | None:
+        if self.recorded.voice or self.scores is None:
+            return self.recorded.voice
+        if self.voice_track is None:
+            return Lacking(f"under {SHORTEST_SPEECH_S:g} s of speech")
+        voiced = [(track["model"], score["speech_s"]) for score in self.scores or () if (track := score["voice"])]
+        return VoicePrint.of(self.voice_track.fair, voiced[0][0], sum(speech_s for _, speech_s in voiced))
+
+    @cached_property
+    def words(self) -> Words | None:
+        hearings = self.recorded.hearings
+        return None if hearings is None else Words(word for hearing in hearings for word in hearing.words)
+
+    @cached_property
+    def placement(self) -> Placement | None:
+        hearings, script = self.recorded.hearings, self.recorded.script
+        if hearings is None or script is None or not self.recorded.whole_book:
+            return None
+        lines = [line for hearing in hearings for line in hearing.lines]
+        return Placement(find_part(lines, script.manuscript), " ".join(line.text for line in lines))
+
+    @cached_property
+    def aligned(self) -> AlignedText | Lacking | None:
+        hearings, script = self.recorded.hearings, self.recorded.script
+        if hearings is None:
+            return None
+        if script is None:
+            return Lacking("it has no manuscript")
+        if self.placement is None:
+            return AlignedText(hearings, script, None)
+        if (part := self.placement.part) is None:
+            return Lacking("the audio matches no part of the manuscript", Status.FAILED)
+        if part.is_credits:
+            return Lacking("it holds credits, not text of the book")
+        return AlignedText(hearings, script, (part.start, part.end))
+
+    def with_sentence(self, defect: Defect) -> Defect:
+        """A timed defect gets the sentence and page that were being read; with no manuscript, the sentence heard."""
+        if defect.start_s is None or "sentence" in defect.context or not self._being_read.heard:
+            return defect
+        words = self._being_read.words_during(defect.start_s, defect.end_s or defect.start_s)
+        return replace(defect, context=defect.context | sentence_and_page(self._being_read.script, words))
+
+    @cached_property
+    def _being_read(self) -> AlignedText:
+        if isinstance(self.aligned, AlignedText) and self.aligned.words and not self.aligned.is_unrelated:
+            return self.aligned
+        transcript = Manuscript("".join(word.text for word in self.words or ()))
+        return AlignedText(self.recorded.hearings or (), Script(transcript, self.options.language), None)
