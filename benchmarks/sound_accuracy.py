@@ -22,12 +22,13 @@ from prooflisten.audio.block import RATE
 from prooflisten.audio.cutter import BlockCutter
 from prooflisten.audio.prepare import prepare
 from prooflisten.audio.reader import read_mono
-from prooflisten.scoring.blocks import judge_sound, score_block
+from prooflisten.scoring.blocks import score_block
 from prooflisten.scoring.voice import choose_voice_model, load_voice_encoder
 from prooflisten.settings import load_settings
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.support import spoil
+from tests.support.judging import judged
 
 PIECE_S = 20
 WAYS = {
@@ -122,7 +123,7 @@ def main() -> None:
         blocks = []
         prepared = prepare(ArrayAudio(audio, args.rate), settings, on_block=blocks.append)
         scores = [score_block(block, settings, voice_model) for block in blocks] if voice_model else []
-        defects = judge_sound(prepared, scores, settings).findings.defects
+        defects = judged("signal", "voice_change", prepared=prepared, scores=scores, options=settings).defects
         score.add(name, {"seconds": prepared.duration_s, "faults": planted}, [asdict(defect) for defect in defects])
         tried.update((fault["kind"], fault["note"]) for fault in planted)
 

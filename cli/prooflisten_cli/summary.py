@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from prooflisten.findings import Json, Severity, Status
+from prooflisten.findings import Severity, Status
+from prooflisten.reports.documents import ReportChapter
 from prooflisten.reports.files import write_reports
 from prooflisten.store.gate import project_verdict
+from prooflisten.store.records import DefectRecord
 from prooflisten.store.tables import Decision
 from prooflisten_cli.exits import Exit
 from prooflisten_cli.terminal import Styled, clock_time, counted, plain, print_table, say
@@ -52,7 +54,7 @@ def conclude(worker: Worker, batch_id: int, folder: Path, fail_on: Severity | No
     return Exit.FAILED if is_too_severe else Exit.RAN
 
 
-def print_defects(defects: Sequence[Json]) -> None:
+def print_defects(defects: Sequence[DefectRecord]) -> None:
     rows = [
         (
             defect["id"],
@@ -76,14 +78,14 @@ def _project_passes(worker: Worker, project_id: int) -> bool:
         return project_verdict(session, project_id).passed
 
 
-def _print_worst(defects: Sequence[Json], batch_id: int) -> None:
+def _print_worst(defects: Sequence[DefectRecord], batch_id: int) -> None:
     worst = {d["id"] for d in sorted(defects, key=lambda d: -Severity(d["severity"]).rank)[:MOST_ROWS]}
     print_defects([defect for defect in defects if defect["id"] in worst])
     if len(defects) > MOST_ROWS:
         print(f"and {len(defects) - MOST_ROWS} more: prooflisten defects --batch {batch_id}")
 
 
-def _print_chapters(chapters: Sequence[Json], defects: Sequence[Json]) -> None:
+def _print_chapters(chapters: Sequence[ReportChapter], defects: Sequence[DefectRecord]) -> None:
     counts = Counter(defect["chapter_id"] for defect in defects)
     shown = chapters if len(chapters) <= MOST_ROWS else [c for c in chapters if not c["passed"]][:MOST_ROWS]
     rows = [
@@ -105,7 +107,7 @@ def _print_chapters(chapters: Sequence[Json], defects: Sequence[Json]) -> None:
         print(f"and {len(chapters) - len(shown)} more in report.json")
 
 
-def _metric(chapter: Json, metric: str, form: str) -> str:
+def _metric(chapter: ReportChapter, metric: str, form: str) -> str:
     if (value := chapter["metrics"][metric]) is not None:
         return form.format(value)
     return "failed" if chapter["unmeasured"][metric]["status"] == Status.FAILED else "-"

@@ -9,6 +9,7 @@ import pytest
 
 from prooflisten.audio.arrays import ArrayAudio
 from prooflisten.audio.mel import mel_filters
+from prooflisten.checks.chapter import Lacking
 from prooflisten.errors import AudioError, ModelError
 from prooflisten.findings import Kind, Severity
 from prooflisten.scoring.blocks import score_block
@@ -70,13 +71,14 @@ def test_noise_lowers_the_mos_and_silence_does_not():
 def test_a_file_without_speech_is_an_error_and_has_no_mos_or_voice(samples):
     verdict = verdict_of(samples)
     assert [(defect.kind, defect.severity) for defect in verdict.findings.defects] == [(Kind.MISSING, Severity.ERROR)]
-    assert (verdict.findings.value("mos_score"), verdict.voice) == (None, None)
+    assert verdict.findings.value("mos_score") is None
+    assert isinstance(verdict.voice, Lacking)
 
 
 def test_a_single_word_is_scored():
     verdict = verdict_of(speech(seconds=1.4))
     assert 1 < verdict.findings.value("mos_score") < 5
-    assert np.linalg.norm(verdict.voice["vector"]) == pytest.approx(1, abs=1e-3)
+    assert np.linalg.norm(verdict.voice.vector) == pytest.approx(1, abs=1e-3)
 
 
 def test_ge2e_tells_voices_apart_and_is_not_misled_by_level_or_microphone():

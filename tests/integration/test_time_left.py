@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from prooflisten.settings import load_settings
+from prooflisten.store.batch_options import BatchOptions
 from prooflisten.store.columns import utc_now
 from prooflisten.store.migrate import open_database
 from prooflisten.store.tables import WHOLE_BATCH, Batch, Chapter, Host, Project, Runner, Step, Take
@@ -25,7 +25,7 @@ class Ledger:
         return row
 
     def batch(self, seconds, runner=Runner.EMBEDDED, state="queued", read=False, **options):
-        options = load_settings(**options).options()
+        options = BatchOptions(**options)
         batch = Batch(project=self.project, runner=runner, state=state, source="", fingerprint="", options=options)
         self.add(batch)
         chapter = Chapter(project_id=self.project.id, file=f"{batch.id}.mp3", position=0, source="")

@@ -1,11 +1,10 @@
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from typer import Option
 
 from prooflisten.errors import UsageError
-from prooflisten.findings import Json
 from prooflisten_cli.terminal import counted, print_table
 
 ProjectFlag = Annotated[str | None, Option(metavar="NAME", help="A project's name or id.")]
@@ -76,7 +75,13 @@ def _listed(values: Sequence[str] | None) -> list[str]:
     return [part.strip() for value in values or () for part in value.split(",")]
 
 
-def _print_data(document: Json, header: Sequence[str], rows: Sequence[Json], as_json: bool, as_csv: bool) -> None:
+def _print_data(
+    document: Mapping[str, object],
+    header: Sequence[str],
+    rows: Sequence[Mapping[str, object]],
+    as_json: bool,
+    as_csv: bool,
+) -> None:
     from prooflisten.reports.files import to_json
     from prooflisten.reports.spreadsheet import write_csv
 

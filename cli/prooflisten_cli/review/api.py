@@ -1,6 +1,6 @@
 """The JSON API."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
@@ -151,7 +151,7 @@ def forget_word(store: Store, project_id: Id, word: str) -> Json:
         return {"words": lexicon_of(session, project_id)}
 
 
-def _paged(name: str, found: Iterable[Json], page: Page) -> Json:
+def _paged(name: str, found: Iterable[Mapping[str, object]], page: Page) -> Json:
     rows = list(found)
     return {name: rows[: page.size - 1], "next_after_id": rows[-2]["id"] if len(rows) == page.size else None}
 

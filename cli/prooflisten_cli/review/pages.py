@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Annotated
 from urllib.parse import quote
@@ -135,7 +136,7 @@ def _page(title: str, data: Json) -> Response:
     return HTMLResponse(render_page(title, data))
 
 
-def _json(document: Json) -> Response:
+def _json(document: Mapping[str, object]) -> Response:
     # FastAPI's own encoder walks every value, which is slow on a book of 10,000 files.
     return Response(json.dumps(document, separators=(",", ":"), allow_nan=False), media_type="application/json")
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import Any, Self
 
 from prooflisten.errors import UsageError
-from prooflisten.findings import Json, Severity
+from prooflisten.findings import Severity
 from prooflisten.kinds import PIPELINE
 from prooflisten.settings import load_settings
 from prooflisten.store.gate import project_verdict
 from prooflisten.store.migrate import open_database
 from prooflisten.store.projects import ensure_project, ensure_project_id, log_defect
 from prooflisten.store.queries import LARGEST_ID, Scope, find_defects, find_measurements, find_project
+from prooflisten.store.records import DefectRecord, MeasurementRecord
 
 
 class Store:
@@ -51,7 +52,7 @@ class Store:
         kind: str | None = None,
         severity: str | None = None,
         stage: str | None = None,
-    ) -> list[Json]:
+    ) -> list[DefectRecord]:
         """Rows with the keys of `defects.json`."""
         kinds, severities, stages = ([value] if value else [] for value in (kind, severity, stage))
         with self._database.read() as session:
@@ -65,7 +66,7 @@ class Store:
         batch: int | None = None,
         chapter: int | str | None = None,
         metric: str | None = None,
-    ) -> list[Json]:
+    ) -> list[MeasurementRecord]:
         with self._database.read() as session:
             scope = Scope(project=project, batch=batch, chapter=chapter)
             return list(find_measurements(session, scope, metrics=[metric] if metric else []))

@@ -1,52 +1,53 @@
 """What the review page knows of a whole book: its chapters, their figures and limits, and its defects."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from types import SimpleNamespace
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from prooflisten.audio.reader import Span
 from prooflisten.checks.builtin.voice_match import SIMILARITY, similarity_limit
 from prooflisten.checks.pass_rule import can_be_dismissed, stops_a_pass
 from prooflisten.checks.profiles import Range
 from prooflisten.checks.registry import registry
-from prooflisten.findings import Json, Status
+from prooflisten.findings import Status
 from prooflisten.hashing import key_of
 from prooflisten.reports.changes import Changes, changes_of
+from prooflisten.reports.page_data import BatchRules, FixedDefect, Limit, Metrics, PageBook, PageChapter, PageDefect
 from prooflisten.reports.selection import Selection
 from prooflisten.store.decisions import names_in
 from prooflisten.store.gate import project_verdict
 from prooflisten.store.projects import lexicon_of
 from prooflisten.store.queries import IS_CURRENT_MEASUREMENT, Scope, find_batch, find_defects, find_project
+from prooflisten.store.records import DefectRecord
 from prooflisten.store.tables import Batch, Chapter, DefectRow, MeasurementRow, Standing, Step, StepState, Take
 from prooflisten.store.verdicts import batch_reasons
 
 LEAD_IN_S, LEAD_OUT_S = 2.0, 1.5
 SAMPLE_S = 8.0  # how much of its start stands for a whole file
 MOST_REASONS = 3  # the chapter's defects say the rest
-SHOWN_FIELDS = ("id", "chapter_id", "severity", "kind", "message", "start_s", "end_s", "expected", "heard")
-FIXED_FIELDS = ("severity", "kind", "message", "start_s")
 
 
-def book_document(session: Session, selection: Selection) -> Json:
+def book_document(session: Session, selection: Selection) -> PageBook:
     revision = revision_of(session, selection.scope)  # first, so that a change meanwhile shows as a newer one
     takes = {take.chapter_id: take for take in selection.takes}
-    defects = list(find_defects(session, selection.scope, more_columns=[DefectRow.fingerprint]))
+    defects = list(find_defects(session, selection.scope, with_fingerprint=True))
     by_chapter = defaultdict(list)
     for defect in defects:
         by_chapter[defect["chapter_id"]].append(defect)
     metrics, failed = _metrics(session, selection)
     changes = changes_of(session, selection, by_chapter, metrics)
     batches = _batches(session, selection)
-    verdicts = verdicts_document(session, selection)
+    reasons, why = _reasons_to_fail(session, selection)
     return {
         "project": selection.project.name,
         "project_id": selection.project.id,
-        "batch_id": selection.batch and selection.batch.id,
+        "batch_id": selection.batch.id if selection.batch else None,
         "revision": revision,
-        "passed": verdicts["passed"],
-        "reasons": verdicts["reasons"],
+        "passed": not reasons and not any(why.values()),
+        "reasons": reasons,
         "is_running": not all(batch.is_over for batch in batches),
         "notices": list(dict.fromkeys(b.voice_notice for b in batches if b.voice_notice and b.voice_model)),
         "kinds": {kind: registry().kind(kind).label for kind in {defect["kind"] for defect in defects}},
@@ -55,10 +56,10 @@ def book_document(session: Session, selection: Selection) -> Json:
         },
         "batches": {batch.id: _rules(batch) for batch in batches},
         "chapters": [
-            _chapter(take, metrics[number], failed[number], changes.get(number)) | verdicts["chapters"][number]
+            _chapter(take, metrics[number], failed[number], why[number], changes.get(number))
             for number, take in takes.items()
         ],
-        "defects": [_defect(d, takes.get(d["chapter_id"]), changes.get(d["chapter_id"])) for d in defects],
+        "defects": [_defect(defect, takes, changes) for defect in defects],
     }
 
 
@@ -73,8 +74,8 @@ def revision_of(session: Session, scope: Scope) -> str:
     return key_of(found, lexicon_of(session, project.id))
 
 
-def verdicts_document(session: Session, selection: Selection) -> Json:
-    """What a decision can change. For a project it is what `gate` says."""
+def _reasons_to_fail(session: Session, selection: Selection) -> tuple[list[str], Mapping[int, list[str]]]:
+    """Those of the whole book, and those of each chapter. For a project it is what `gate` says."""
     if selection.batch:
         unfinished = [f"Not checked: batch {selection.batch.id} is {selection.batch.state}"]
         why = {take.chapter_id: unfinished if take.passed is None else take.reasons for take in selection.takes}
@@ -83,11 +84,7 @@ def verdicts_document(session: Session, selection: Selection) -> Json:
         verdict = project_verdict(session, selection.project.id)
         why, reasons = defaultdict(list), list(verdict.reasons)
         why.update((chapter.chapter_id, list(chapter.reasons)) for chapter in verdict.chapters)
-    chapters = {
-        number: {"passed": not why[number], "reasons": why[number][:MOST_REASONS], "reason_count": len(why[number])}
-        for number in (take.chapter_id for take in selection.takes)
-    }
-    return {"passed": not reasons and not any(why.values()), "reasons": reasons, "chapters": chapters}
+    return reasons, why
 
 
 def _batches(session: Session, selection: Selection) -> Sequence[Batch]:
@@ -99,8 +96,8 @@ def _batches(session: Session, selection: Selection) -> Sequence[Batch]:
     return session.scalars(select(Batch).where(wanted).order_by(Batch.id)).all()
 
 
-def _metrics(session: Session, selection: Selection) -> tuple[dict[int, Json], dict[int, list[str]]]:
-    values: dict[int, Json] = defaultdict(dict)
+def _metrics(session: Session, selection: Selection) -> tuple[dict[int, Metrics], dict[int, list[str]]]:
+    values: dict[int, Metrics] = defaultdict(dict)
     failed = defaultdict(list)
     measured = select(Take.chapter_id, MeasurementRow.metric, MeasurementRow.value, MeasurementRow.status)
     standing = IS_CURRENT_MEASUREMENT & (Chapter.project_id == selection.project.id)
@@ -114,17 +111,19 @@ def _metrics(session: Session, selection: Selection) -> tuple[dict[int, Json], d
     return values, failed
 
 
-def _rules(batch: Batch) -> Json:
+def _rules(batch: Batch) -> BatchRules:
     options, ranges = batch.options, dict(batch.options.rules.ranges)
     for check in (check for name, check in registry().checks.items() if name in batch.checks):
         ranges |= {m.name: m.limit(check.settings_in(options)) for m in check.metrics if m.limit}
     if batch.voice_model:
         ranges[SIMILARITY.name] = Range(min=similarity_limit(options, batch.voice_model))
-    limits = {metric: {"min": limit.min, "max": limit.top} for metric, limit in ranges.items()}
+    limits = {metric: Limit(min=limit.min, max=limit.top) for metric, limit in ranges.items()}
     return {"mode": options.mode, "profile": options.profile, "limits": limits, "at": batch.created_at.isoformat()}
 
 
-def _chapter(take: Take, metrics: Json, failed: list[str], changes: Changes | None) -> Json:
+def _chapter(
+    take: Take, metrics: Metrics, failed: list[str], reasons: list[str], changes: Changes | None
+) -> PageChapter:
     return {
         "id": take.chapter_id,
         "take_id": take.id,
@@ -136,29 +135,49 @@ def _chapter(take: Take, metrics: Json, failed: list[str], changes: Changes | No
         "is_checked": take.passed is not None,
         "metrics": metrics,
         "failed_metrics": failed,
-        "since_batch": changes and changes.since_batch,
-        "fixed": [{field: old[field] for field in FIXED_FIELDS} for old in changes.fixed] if changes else [],
+        "since_batch": changes.since_batch if changes else None,
+        "fixed": [_fixed(old) for old in changes.fixed] if changes else [],
+        "passed": not reasons,
+        "reasons": reasons[:MOST_REASONS],
+        "reason_count": len(reasons),
     }
 
 
-def _defect(defect: Json, take: Take | None, changes: Changes | None) -> Json:
-    judged = SimpleNamespace(**defect)
-    return {field: defect[field] for field in (*SHOWN_FIELDS, "confidence", "decision", "note")} | {
+def _fixed(old: DefectRecord) -> FixedDefect:
+    return {"severity": old["severity"], "kind": old["kind"], "message": old["message"], "start_s": old["start_s"]}
+
+
+def _defect(defect: DefectRecord, takes: Mapping[int, Take], changed: Mapping[int, Changes]) -> PageDefect:
+    judged, chapter_id = SimpleNamespace(**defect), defect["chapter_id"]
+    take, changes = (None, None) if chapter_id is None else (takes.get(chapter_id), changed.get(chapter_id))
+    return {
+        "id": defect["id"],
+        "chapter_id": defect["chapter_id"],
+        "severity": defect["severity"],
+        "kind": defect["kind"],
+        "message": defect["message"],
+        "start_s": defect["start_s"],
+        "end_s": defect["end_s"],
+        "expected": defect["expected"],
+        "heard": defect["heard"],
+        "confidence": defect["confidence"],
+        "decision": defect["decision"],
+        "note": defect["note"],
         "key": (defect["fingerprint"] or key_of(defect["id"]))[:16],
         "fix": registry().remedy(defect["kind"], defect["context"]),
         "page": defect["context"].get("page"),
         "blocks": stops_a_pass(judged),
         "dismissable": can_be_dismissed(judged),
         "names": names_in(defect["kind"], defect["expected"]),
-        "change": changes and ("remaining" if defect["id"] in changes.remaining else "new"),
+        "change": ("remaining" if defect["id"] in changes.remaining else "new") if changes else None,
         "play": _span_to_play(defect, take.duration_s) if take and take.duration_s else None,
     }
 
 
-def _span_to_play(defect: Json, duration_s: float) -> list[float] | None:
+def _span_to_play(defect: DefectRecord, duration_s: float) -> Span | None:
     if defect["start_s"] is None:
         start_s, end_s = 0.0, SAMPLE_S
     else:
         start_s, end_s = defect["start_s"] - LEAD_IN_S, (defect["end_s"] or defect["start_s"]) + LEAD_OUT_S
     start_s, end_s = round(max(0.0, start_s), 2), round(min(duration_s, end_s), 2)
-    return [start_s, end_s] if start_s < end_s else None
+    return (start_s, end_s) if start_s < end_s else None

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from prooflisten.findings import TEXT_KINDS, Json, Kind
+from prooflisten.findings import TEXT_KINDS, Kind
 from prooflisten.reports.heard_again import Retake
+from prooflisten.reports.page_data import Metrics
 from prooflisten.reports.selection import Selection
 from prooflisten.store.queries import Scope, find_defects
+from prooflisten.store.records import DefectRecord
 from prooflisten.store.tables import Batch, Chapter, Decision, Take
 
 SLACK_S = 2.0  # edits move what follows them by up to the change in length, and this much more
@@ -22,16 +24,19 @@ GROWTH_CHARACTERS = 20  # a fault that has grown by much more, as where a take i
 @dataclass(frozen=True, kw_only=True)
 class Changes:
     since_batch: int
-    fixed: list[Json]  # the earlier take's defects whose place was heard again and is right, unless dismissed
+    fixed: list[DefectRecord]  # the earlier take's defects whose place was heard again and is right, unless dismissed
     remaining: set[int]  # ids of this take's defects; its others are new
 
 
 def changes_of(
-    session: Session, selection: Selection, defects: Mapping[int, Sequence[Json]], metrics: Mapping[int, Json]
+    session: Session,
+    selection: Selection,
+    defects: Mapping[int | None, Sequence[DefectRecord]],
+    metrics: Mapping[int, Metrics],
 ) -> dict[int, Changes]:
     """By chapter, as are the arguments, for each chapter that has an earlier take to compare with."""
     earlier = _earlier_takes(session, selection)
-    before: dict[tuple[int, int], list[Json]] = defaultdict(list)
+    before: dict[tuple[int, int | None], list[DefectRecord]] = defaultdict(list)
     for batch_id in {take.batch_id for take in earlier.values()}:
         for defect in find_defects(session, Scope(batch=batch_id)):
             before[batch_id, defect["chapter_id"]].append(defect)
@@ -51,8 +56,8 @@ def changes_of(
 
 
 def compare(
-    old: Sequence[Json], new: Sequence[Json], *, same_text: bool, shift_s: float
-) -> tuple[list[Json], set[int]]:
+    old: Sequence[DefectRecord], new: Sequence[DefectRecord], *, same_text: bool, shift_s: float
+) -> tuple[list[DefectRecord], set[int]]:
     """The old defects that are gone, and the ids of the new ones that were there before. The nearest pair off first."""
     by_family = defaultdict(list)
     for defect in new:
@@ -71,14 +76,14 @@ def compare(
     return [defect for defect in old if defect["id"] not in paired], remaining
 
 
-def _family(defect: Json) -> tuple[str, ...]:
+def _family(defect: DefectRecord) -> tuple[str, ...]:
     if defect["kind"] in TEXT_KINDS:
         return ("text",)  # a word that is now wrong in another way is not fixed
     subject = defect["context"].get("rule") or defect["context"].get("metric")
     return defect["kind"], str(subject or (defect["message"] if defect["kind"] == Kind.PIPELINE else ""))
 
 
-def _is_same_place(before: Json, after: Json, same_text: bool, shift_s: float) -> bool:
+def _is_same_place(before: DefectRecord, after: DefectRecord, same_text: bool, shift_s: float) -> bool:
     if before["start_s"] is None or after["start_s"] is None:
         return True
     old, new = before["context"], after["context"]

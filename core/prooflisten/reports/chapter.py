@@ -5,14 +5,13 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from prooflisten.findings import Json
+from prooflisten.reports.page_data import ChapterDetail, Piece
 from prooflisten.store.tables import DefectRow, ManuscriptRow, Take, TranscriptLine
 
 MARGIN_CHARACTERS = 400  # what is kept around each difference when the whole text is too long
 LEFT_OUT = "\n\n[…]\n\n"
 
 Marked = tuple[int, int, int]  # start, end, defect
-Piece = str | tuple[str, int]  # plain text, or the text of a defect with its id
 
 
 class ChapterDocuments:
@@ -23,7 +22,7 @@ class ChapterDocuments:
         self._key: str | None = None
         self._text = ""
 
-    def document(self, take: Take, most_characters: int) -> Json:
+    def document(self, take: Take, most_characters: int) -> ChapterDetail:
         waveform = self._session.scalar(select(Take.prepared["waveform"].as_string()).where(Take.id == take.id))
         if take.manuscript_key and (not take.whole_book or (take.part and take.part["end"] > take.part["start"])):
             return {"waveform": waveform, "text": self._manuscript(take, most_characters)}

@@ -2,17 +2,55 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import TypedDict
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from prooflisten.findings import Json, Severity, Status
+from prooflisten.findings import Severity, Status
 from prooflisten.store.queries import Scope, find_defects, find_measurements
+from prooflisten.store.records import DefectRecord, MeasurementRecord
 from prooflisten.store.tables import Batch, Take
 from prooflisten.store.verdicts import batch_reasons, is_fully_checked
 
 
-def defects_document(defects: Sequence[Json]) -> Json:
+class DefectsDocument(TypedDict):
+    defects: list[DefectRecord]
+    summary: dict[str, int]
+
+
+class Unmeasured(TypedDict):
+    status: str
+    why: str | None
+
+
+class ReportChapter(TypedDict):
+    chapter_id: int
+    file: str
+    character: str | None
+    duration_s: float | None
+    passed: bool
+    reasons: list[str]
+    matched: str | None
+    metrics: dict[str, float | None]
+    unmeasured: dict[str, Unmeasured]  # by metric, as are the models
+    models: dict[str, str]
+
+
+class ReportDocument(TypedDict):
+    passed: bool
+    fully_checked: bool
+    reasons: list[str]  # those that concern no one chapter
+    project: str
+    project_id: int
+    batch_id: int
+    mode: str
+    profile: str
+    notices: list[str]
+    chapters: list[ReportChapter]
+
+
+def defects_document(defects: Sequence[DefectRecord]) -> DefectsDocument:
     severities = Counter(defect["severity"] for defect in defects)
     summary = {
         "total_defects": len(defects),
@@ -23,12 +61,12 @@ def defects_document(defects: Sequence[Json]) -> Json:
     return {"defects": list(defects), "summary": summary}
 
 
-def batch_defects_document(session: Session, batch: Batch) -> Json:
+def batch_defects_document(session: Session, batch: Batch) -> DefectsDocument:
     return defects_document(list(find_defects(session, Scope(batch=batch.id))))
 
 
-def report_document(session: Session, batch: Batch) -> Json:
-    measured: dict[int, dict[str, Json]] = defaultdict(dict)
+def report_document(session: Session, batch: Batch) -> ReportDocument:
+    measured: dict[int, dict[str, MeasurementRecord]] = defaultdict(dict)
     for row in find_measurements(session, Scope(batch=batch.id)):
         measured[row["chapter_id"]][row["metric"]] = row
     takes = session.scalars(select(Take).where(Take.batch_id == batch.id).order_by(Take.id))
@@ -49,9 +87,8 @@ def report_document(session: Session, batch: Batch) -> Json:
     }
 
 
-def _chapter(take: Take, metrics: Sequence[str], measured: dict[str, Json]) -> Json:
-    unfinished = {"value": None, "status": Status.FAILED, "note": "its batch has not finished", "model": None}
-    rows = {metric: measured.get(metric, unfinished) for metric in metrics} | measured
+def _chapter(take: Take, metrics: Sequence[str], measured: dict[str, MeasurementRecord]) -> ReportChapter:
+    rows = {metric: measured.get(metric) for metric in (*metrics, *measured)}
     return {
         "chapter_id": take.chapter_id,
         "file": take.file,
@@ -60,9 +97,13 @@ def _chapter(take: Take, metrics: Sequence[str], measured: dict[str, Json]) -> J
         "passed": bool(take.passed),
         "reasons": ["Its batch has not finished"] if take.passed is None else take.reasons,
         "matched": take.matched,
-        "metrics": {metric: row["value"] for metric, row in rows.items()},
-        "unmeasured": {
-            m: {"status": row["status"], "why": row["note"]} for m, row in rows.items() if row["value"] is None
-        },
-        "models": {metric: row["model"] for metric, row in rows.items() if row["model"]},
+        "metrics": {metric: row["value"] if row else None for metric, row in rows.items()},
+        "unmeasured": {metric: _why_not(row) for metric, row in rows.items() if not row or row["value"] is None},
+        "models": {metric: row["model"] for metric, row in rows.items() if row and row["model"]},
     }
+
+
+def _why_not(row: MeasurementRecord | None) -> Unmeasured:
+    if row is None:
+        return {"status": Status.FAILED, "why": "its batch has not finished"}
+    return {"status": row["status"], "why": row["note"]}

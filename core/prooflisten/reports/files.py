@@ -1,12 +1,12 @@
 """Writes a batch's reports."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from prooflisten.atomic import write_atomically
-from prooflisten.findings import Json
-from prooflisten.reports.documents import batch_defects_document, report_document
+from prooflisten.reports.documents import DefectsDocument, ReportDocument, batch_defects_document, report_document
 from prooflisten.store.database import Database
 from prooflisten.store.media import MediaStore
 from prooflisten.store.queries import find_batch
@@ -14,12 +14,12 @@ from prooflisten.store.queries import find_batch
 
 @dataclass(frozen=True, kw_only=True)
 class Reports:
-    report: Json
-    defects: Json
+    report: ReportDocument
+    defects: DefectsDocument
     files: tuple[Path, ...]
 
 
-def to_json(document: Json) -> str:
+def to_json(document: Mapping[str, object]) -> str:
     return json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False, default=lambda time: time.isoformat())
 
 

@@ -10,6 +10,8 @@ from sqlalchemy.orm import Session
 
 from prooflisten.findings import TEXT_KINDS, Json
 from prooflisten.reports.chapter import transcript_of
+from prooflisten.reports.page_data import Metrics
+from prooflisten.store.records import DefectRecord
 from prooflisten.store.tables import ManuscriptRow, Take, TranscriptLine
 
 UNCHANGED_CHARACTERS = 30  # either side of a defect's words: an edit this near may be what made it go
@@ -22,17 +24,19 @@ MOST_OF_IT = 0.8
 class Retake:
     """`defects` and `measured` are the new take's."""
 
-    def __init__(self, session: Session, old: Take, new: Take, defects: Sequence[Json], measured: Json) -> None:
+    def __init__(
+        self, session: Session, old: Take, new: Take, defects: Sequence[DefectRecord], measured: Metrics
+    ) -> None:
         self._session, self._old, self._new, self._defects, self._measured = session, old, new, defects, measured
 
-    def has_fixed(self, defect: Json) -> bool:
+    def has_fixed(self, defect: DefectRecord) -> bool:
         """`defect` is the old take's, and the new one has none like it."""
         if (self._old.audio_key, self._old.span_s) == (self._new.audio_key, self._new.span_s):
             return False
         if defect["kind"] in TEXT_KINDS:
             return "wer_score" in self._measured and self._reads_right(defect["context"])
-        if defect["start_s"] is not None:
-            return "artifact_score" in self._measured and self._holds_the_moment(defect["start_s"], defect["end_s"])
+        if (start_s := defect["start_s"]) is not None:
+            return "artifact_score" in self._measured and self._holds_the_moment(start_s, defect["end_s"] or start_s)
         metric = defect["context"].get("metric")
         return (not isinstance(metric, str) or metric in self._measured) and self._is_the_whole_chapter
 
@@ -70,7 +74,7 @@ class Retake:
     def _is_the_whole_chapter(self) -> bool:
         wer = self._measured.get("wer_score")
         if wer is not None and (wer > 1 - MOST_OF_IT or not self._new.whole_book):
-            return bool(wer <= 1 - MOST_OF_IT)  # which also holds where it is the old take that was the wrong file
+            return wer <= 1 - MOST_OF_IT  # which also holds where it is the old take that was the wrong file
         if self._old_lines:
             return self._says_most_of(self._old_lines)
         return (self._new.duration_s or 0) >= MOST_OF_IT * (self._old.duration_s or 0)

@@ -4,11 +4,12 @@ from base64 import b64encode
 from collections import defaultdict
 
 from prooflisten.audio.reader import Span
-from prooflisten.findings import Json, Kind, Severity
+from prooflisten.findings import Kind, Severity
 from prooflisten.reports.book import book_document
 from prooflisten.reports.chapter import ChapterDocuments
 from prooflisten.reports.excerpts import excerpt_span, mp3_excerpts
 from prooflisten.reports.page import render_page
+from prooflisten.reports.page_data import PageBook, PageDefect
 from prooflisten.reports.selection import select_takes
 from prooflisten.store.database import Database
 from prooflisten.store.media import MediaStore
@@ -32,17 +33,17 @@ def report_html(database: Database, media: MediaStore, batch_id: int) -> str:
     for chapter_id, wanted in _to_excerpt(book["defects"]).items():
         for span, mp3 in sorted(mp3_excerpts(media, takes[chapter_id], list(wanted)).items()):
             for defect in wanted[span]:
-                defect |= {"play": span, "sound": len(sounds)}
+                defect["play"], defect["sound"] = span, len(sounds)
             sounds.append(b64encode(mp3).decode())
     return render_page(book["project"], {"book": book, "details": details, "sounds": sounds})
 
 
-def _urgency(defect: Json) -> tuple[bool, int, bool, float]:
+def _urgency(defect: PageDefect) -> tuple[bool, int, bool, float]:
     is_dismissed = defect["decision"] == Decision.DISMISSED
     return is_dismissed, -Severity(defect["severity"]).rank, defect["start_s"] is None, -(defect["confidence"] or 1)
 
 
-def _bounded(book: Json) -> Json:
+def _bounded(book: PageBook) -> PageBook:
     """Keep the failed chapters and the worst defects, and count the rest."""
     troubled = {defect["chapter_id"] for defect in book["defects"]}
     worst_first = sorted(book["chapters"], key=lambda chapter: (chapter["passed"], chapter["id"] not in troubled))
@@ -63,15 +64,18 @@ def _bounded(book: Json) -> Json:
     }
 
 
-def _to_excerpt(defects: list[Json]) -> dict[int, dict[Span, list[Json]]]:
+def _to_excerpt(defects: list[PageDefect]) -> dict[int, dict[Span, list[PageDefect]]]:
     """By chapter and span, the defects whose sound fits in. A delivery rule is a matter for a meter, not the ear."""
-    chosen: dict[int, dict[Span, list[Json]]] = defaultdict(lambda: defaultdict(list))
+    chosen: dict[int, dict[Span, list[PageDefect]]] = defaultdict(lambda: defaultdict(list))
     room_s = float(MOST_AUDIO_S)
-    for defect in sorted((d for d in defects if d["play"] and d["kind"] != Kind.DELIVERY), key=_urgency):
-        span = excerpt_span(*defect["play"])
-        if span not in chosen[defect["chapter_id"]]:
+    for defect in sorted(defects, key=_urgency):
+        chapter_id, play = defect["chapter_id"], defect["play"]
+        if chapter_id is None or play is None or defect["kind"] == Kind.DELIVERY:
+            continue
+        span = excerpt_span(*play)
+        if span not in chosen[chapter_id]:
             room_s -= span[1] - span[0]
         if room_s < 0:
             break
-        chosen[defect["chapter_id"]][span].append(defect)
+        chosen[chapter_id][span].append(defect)
     return chosen

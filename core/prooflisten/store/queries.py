@@ -9,7 +9,8 @@ from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
 
 from prooflisten.checks.registry import registry
 from prooflisten.errors import UsageError
-from prooflisten.findings import Json, Severity
+from prooflisten.findings import Severity
+from prooflisten.store.records import DefectRecord, MeasurementRecord
 from prooflisten.store.tables import Batch, Chapter, Decision, DefectRow, MeasurementRow, Project, Standing, Take
 
 LARGEST_ID = 2**31 - 1
@@ -111,10 +112,11 @@ def find_defects(
     stages: Sequence[str] = (),
     where: Sequence[ColumnElement[bool]] = (),
     page: Page | None = None,
-    more_columns: Sequence[Any] = (),
-) -> Iterator[Json]:
+    with_fingerprint: bool = False,
+) -> Iterator[DefectRecord]:
     """In listening order; by id when paged."""
-    query = select(*DEFECT_COLUMNS, *more_columns).outerjoin(Chapter, Chapter.id == DefectRow.chapter_id).where(*where)
+    columns = (*DEFECT_COLUMNS, DefectRow.fingerprint) if with_fingerprint else DEFECT_COLUMNS
+    query = select(*columns).outerjoin(Chapter, Chapter.id == DefectRow.chapter_id).where(*where)
     query = query.where(
         IS_CURRENT if scope.batch is None else DefectRow.batch_id == find_batch(session, scope.batch).id
     )
@@ -141,7 +143,7 @@ def find_defects(
 
 def find_measurements(
     session: Session, scope: Scope, *, metrics: Sequence[str] = (), page: Page | None = None
-) -> Iterator[Json]:
+) -> Iterator[MeasurementRecord]:
     query = select(*MEASUREMENT_COLUMNS).select_from(MeasurementRow).join(Take).join(Chapter)
     query = query.where(
         IS_CURRENT_MEASUREMENT if scope.batch is None else Take.batch_id == find_batch(session, scope.batch).id
@@ -182,7 +184,7 @@ def _known(
 
 def _rows(
     session: Session, query: Select[*tuple[Any, ...]], row_id: Any, order: Sequence[Any], page: Page | None
-) -> Iterator[Json]:
+) -> Iterator[Any]:
     query = query.where(row_id > page.after_id).order_by(row_id).limit(page.size) if page else query.order_by(*order)
     return (row._asdict() for row in session.execute(query))
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from prooflisten.errors import UsageError
-from prooflisten.findings import Json
 from prooflisten.recognition.hearing import Line
 from prooflisten.reports.chapter import transcript_of
 from prooflisten.reports.exports import markers, pickups, transcripts
 from prooflisten.reports.exports.timelines import Timeline, timelines
 from prooflisten.reports.selection import Selection
 from prooflisten.store.queries import IS_OPEN, find_defects
+from prooflisten.store.records import DefectRecord
 from prooflisten.store.tables import Decision, DefectRow
 
 # No name ends in a bare ".txt": in the book's own folder that would overwrite a manuscript.
@@ -53,7 +53,7 @@ def known_format(form: str) -> str:
     return form
 
 
-def defects_to_list(session: Session, selection: Selection, accepted_only: bool) -> list[Json]:
+def defects_to_list(session: Session, selection: Selection, accepted_only: bool) -> list[DefectRecord]:
     wanted = DefectRow.decision == Decision.ACCEPTED if accepted_only else IS_OPEN
     return list(find_defects(session, selection.scope, where=[wanted]))
 
@@ -70,22 +70,22 @@ def _transcripts(session: Session, selection: Selection, form: str) -> Iterator[
         yield _file(timeline, suffix, write(lines), is_empty=not lines)
 
 
-def _markers(defects: Sequence[Json], selection: Selection, form: str) -> Iterator[Export]:
+def _markers(defects: Sequence[DefectRecord], selection: Selection, form: str) -> Iterator[Export]:
     by_chapter = defaultdict(list)
     for defect in defects:
         by_chapter[defect["chapter_id"]].append(defect)
     suffix, write = MARKERS[form]
     for timeline in timelines(selection.takes):
-        found = [
-            defect | {edge: start_s + (defect[edge] or 0.0) for edge in ("start_s", "end_s")}
-            for take, start_s in timeline.takes
-            for defect in by_chapter[take.chapter_id]
-        ]
+        found = [_moved(each, start_s) for take, start_s in timeline.takes for each in by_chapter[take.chapter_id]]
         yield _file(timeline, suffix, write(found), is_empty=not found)
 
 
-def _pickups(defects: Sequence[Json], selection: Selection) -> Iterator[Export]:
-    starts = {take.chapter_id: take.span_s[0] for take in selection.takes if take.span_s}
+def _moved(defect: DefectRecord, by_s: float) -> DefectRecord:
+    return defect | {"start_s": by_s + (defect["start_s"] or 0.0), "end_s": by_s + (defect["end_s"] or 0.0)}
+
+
+def _pickups(defects: Sequence[DefectRecord], selection: Selection) -> Iterator[Export]:
+    starts: pickups.Starts = {take.chapter_id: take.span_s[0] for take in selection.takes if take.span_s}
     contents = pickups.as_xlsx(defects, starts, book=selection.project.name), pickups.as_csv(defects, starts)
     for name, content in zip(PICKUPS, contents, strict=True):
         yield Export(name=name, content=content, is_empty=not defects)

@@ -4,19 +4,19 @@ import io
 import re
 from collections.abc import Sequence
 
-from prooflisten.findings import Json
 from prooflisten.reports.exports.timecodes import editor_time
 from prooflisten.reports.spreadsheet import write_csv
+from prooflisten.store.records import DefectRecord
 
 _BREAKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
-def audacity(defects: Sequence[Json]) -> str:
+def audacity(defects: Sequence[DefectRecord]) -> str:
     labels = ((*_times(defect), _name_and_note(defect)) for defect in defects)
     return "".join(f"{start_s:.6f}\t{end_s:.6f}\t{text}\n" for start_s, end_s, text in labels)
 
 
-def reaper(defects: Sequence[Json]) -> str:
+def reaper(defects: Sequence[DefectRecord]) -> str:
     rows = []
     for number, defect in enumerate(defects, 1):
         start_s, end_s = _times(defect)
@@ -29,7 +29,7 @@ def reaper(defects: Sequence[Json]) -> str:
     return file.getvalue()
 
 
-def audition(defects: Sequence[Json]) -> str:
+def audition(defects: Sequence[DefectRecord]) -> str:
     """Audition quotes no field, so none may hold a tab or a line break."""
     rows = [("Name", "Start", "Duration", "Time Format", "Type", "Description")]
     for defect in defects:
@@ -44,19 +44,19 @@ def on_one_line(text: str) -> str:
     return _BREAKS.sub(" ", text).strip()
 
 
-def _times(defect: Json) -> tuple[float, float]:
+def _times(defect: DefectRecord) -> tuple[float, float]:
     start_s = round(defect["start_s"] or 0.0, 3)
     return start_s, max(start_s, round(defect["end_s"] or 0.0, 3))
 
 
 # These start with words of our own, so that a spreadsheet takes none for a formula.
-def _name(defect: Json) -> str:
+def _name(defect: DefectRecord) -> str:
     return on_one_line(f"{defect['severity']} {defect['kind']}: {defect['message']}")
 
 
-def _note(defect: Json) -> str:
+def _note(defect: DefectRecord) -> str:
     return on_one_line(f"Note: {defect['note']}") if defect["note"] else ""
 
 
-def _name_and_note(defect: Json) -> str:
+def _name_and_note(defect: DefectRecord) -> str:
     return " | ".join(filter(None, (_name(defect), _note(defect))))

@@ -4,10 +4,10 @@ import io
 from collections.abc import Mapping, Sequence
 
 from prooflisten.checks.registry import registry
-from prooflisten.findings import Json
 from prooflisten.reports.exports.markers import on_one_line
 from prooflisten.reports.exports.timecodes import editor_time
 from prooflisten.reports.spreadsheet import write_csv, xlsx
+from prooflisten.store.records import DefectRecord
 
 WIDTHS = {
     "Chapter": 20,
@@ -24,21 +24,21 @@ WIDTHS = {
 }
 M4B_WIDTHS = WIDTHS | {"Time in file": 13}
 
-Starts = Mapping[int, float]  # for each chapter of an M4B, where in the file it starts
+Starts = Mapping[int | None, float]  # for each chapter of an M4B, where in the file it starts
 
 
-def as_csv(defects: Sequence[Json], starts: Starts | None = None) -> bytes:
+def as_csv(defects: Sequence[DefectRecord], starts: Starts | None = None) -> bytes:
     file = io.StringIO()
     write_csv(file, list(M4B_WIDTHS if starts else WIDTHS), (_row(defect, starts) for defect in defects))
     return file.getvalue().encode("utf-8-sig", "backslashreplace")  # without the mark Excel garbles accents
 
 
-def as_xlsx(defects: Sequence[Json], starts: Starts | None = None, *, book: str = "") -> bytes:
+def as_xlsx(defects: Sequence[DefectRecord], starts: Starts | None = None, *, book: str = "") -> bytes:
     rows = (_row(defect, starts) for defect in defects)
     return xlsx("Pickups", M4B_WIDTHS if starts else WIDTHS, rows, subject=on_one_line(book))
 
 
-def _row(defect: Json, starts: Starts | None) -> list[str]:
+def _row(defect: DefectRecord, starts: Starts | None) -> list[str]:
     cells = [
         defect["file"],
         defect["context"].get("page"),
