@@ -1,4 +1,4 @@
-"""Proof-listens to spoken audio. The names in `__all__` are the public API; every submodule is internal."""
+"""Proof-listens to spoken audio. The names in `__all__` and in `checking` are the public API; the rest is internal."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from prooflisten.findings import TEXT_KINDS, Json
+from prooflisten.findings import TEXT_KINDS, Context
 from prooflisten.reports.chapter import transcript_of
 from prooflisten.reports.page_data import Metrics
 from prooflisten.store.records import DefectRecord
@@ -40,7 +40,7 @@ class Retake:
         metric = defect["context"].get("metric")
         return (not isinstance(metric, str) or metric in self._measured) and self._is_the_whole_chapter
 
-    def _reads_right(self, context: Json) -> bool:
+    def _reads_right(self, context: Context) -> bool:
         if not (place := self._place_in_new_text(context["text_start"], context["text_end"])):
             return False
         start, end = place

@@ -14,7 +14,9 @@ class BatchOptions(Options):
     @classmethod
     def of(cls, options: Options, profile: Profile) -> Self:
         own = {name: getattr(options, name) for name in Options.model_fields}
-        return cls(**own | {"profile": profile.name, "profiles": {profile.name: profile.model_dump(mode="json")}})
+        return cls.model_validate(
+            own | {"profile": profile.name, "profiles": {profile.name: profile.model_dump(mode="json")}}
+        )
 
     @property
     def rules(self) -> Profile:

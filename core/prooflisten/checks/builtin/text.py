@@ -25,4 +25,5 @@ WER = Metric(
 @check(kinds=[SUBSTITUTION, OMISSION, INSERTION, REPEAT], metrics=[WER], version=1)
 def text(aligned: AlignedText, prepared: Prepared, options: Options) -> Iterator[Defect | Measurement]:
     findings = proof_aligned(aligned, options, prepared.duration_s)
-    yield from (*findings.defects, *findings.measurements)
+    yield from findings.defects
+    yield from findings.measurements

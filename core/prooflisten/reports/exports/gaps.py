@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from prooflisten.checks.aspects import Aspect
 from prooflisten.reports.exports import MARKERS, TRANSCRIPTS, defects_to_list, known_format
 from prooflisten.reports.selection import Selection
-from prooflisten.store.aspects import Aspect
 from prooflisten.store.tables import Batch, Chapter, Standing, Take, TranscriptLine
 
 MOST_NAMED = 3
