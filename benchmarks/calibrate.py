@@ -27,7 +27,7 @@ from prooflisten.proofing.evidence import Evidence
 from prooflisten.recognition.hearing import Hearing
 
 FAULTS_PER_HOUR = 250  # the prior: a confidence is a probability in a recording with this many word faults
-# Faults are planted evenly, but real ones are taken to be commoner where Whisper is often wrong: this is the power.
+# Faults are planted evenly, but real ones are taken to be commoner where the recogniser is often wrong: this is the power.
 HARDER_IS_LIKELIER = 0.7
 SHRINKAGE = 0.5  # keeps the weights small
 
@@ -71,8 +71,9 @@ def module(examples: list[tuple[Evidence, bool]], hours: float) -> str:
     faults = sum(is_fault for _, is_fault in examples)
     return (
         f'"""Written by benchmarks/calibrate.py, from {faults} planted faults and {len(examples) - faults} of'
-        f' Whisper\'s own in {hours:.1f} h."""\n\n'
-        f"BOTH_MODELS = {json.dumps(both, indent=4)[:-2]},\n}}\nWHISPER_ALONE = {json.dumps(alone, indent=4)[:-2]},\n}}"
+        f' the recogniser\'s own in {hours:.1f} h."""\n\n'
+        f"BOTH_MODELS = {json.dumps(both, indent=4)[:-2]},\n}}\n"
+        f"RECOGNISER_ALONE = {json.dumps(alone, indent=4)[:-2]},\n}}"
     )
 
 

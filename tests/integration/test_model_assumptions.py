@@ -1,6 +1,5 @@
 """Models, caches and devices that are not as the defaults have them."""
 
-import json
 import re
 import shutil
 import zipfile
@@ -13,11 +12,9 @@ from prooflisten.api.quality import as_settings
 from prooflisten.audio.block import RATE
 from prooflisten.errors import ModelError
 from prooflisten.models import device
-from prooflisten.models.threads import use_threads
 from prooflisten.proofing.listener import Listener
-from prooflisten.recognition.whisper import files as whisper_files
+from prooflisten.recognition.whisper import files
 from prooflisten.recognition.whisper.files import whisper_folder
-from prooflisten.recognition.whisper.model import Whisper
 from prooflisten.scoring import voice, voice_ge2e_weights
 from prooflisten.settings import Settings
 from prooflisten_workers.health import examine
@@ -33,28 +30,6 @@ def converted():
 
 def listener_for(tmp_path, device="cpu", **models):
     return Listener(Settings(recogniser=models).recogniser, "en", tmp_path / "cache", device, None)
-
-
-@pytest.mark.parametrize(
-    "changes",
-    [
-        {"suppress_ids": None},
-        {"alignment_heads": [[10, 12], [13, 17]]},
-        {"alignment_heads": [[3, 1], [5, 19]]},
-        {"alignment_heads": None},
-    ],
-    ids=["nothing suppressed", "absent layers", "an absent head", "no heads"],
-)
-def test_a_build_with_an_odd_configuration_hears_the_words_in_their_order(converted, tmp_path, changes):
-    for name in ("model.bin", "tokenizer.json", "vocabulary.json"):
-        (tmp_path / name).symlink_to(converted / name)
-    (tmp_path / "config.json").write_text(json.dumps(json.loads((converted / "config.json").read_bytes()) | changes))
-    use_threads(1)
-    whisper = Whisper(tmp_path, "en", "cpu")
-    decoding = whisper.transcribe(speech()[: 5 * RATE])
-    assert "the ferry left the island" in whisper.text(decoding.tokens).lower()
-    looked_at = decoding.attention[:, :, :250].argmax(axis=2)
-    assert sorted(looked_at[:, 1])[len(looked_at) // 2] < sorted(looked_at[:, -3])[len(looked_at) // 2]
 
 
 @pytest.fixture
@@ -98,7 +73,7 @@ def test_a_damaged_conversion_is_made_again(tmp_path, monkeypatch, damage, caplo
         target.mkdir()
         (target / "model.bin").write_bytes(weights)
 
-    monkeypatch.setattr(whisper_files, "_convert", convert)
+    monkeypatch.setattr(files, "_convert", convert)
     (tmp_path / "model").mkdir()
     file = whisper_folder(str(tmp_path / "model"), tmp_path / "cache") / "model.bin"
     file.unlink()

@@ -10,7 +10,7 @@ from sqlalchemy import event, update
 from prooflisten.audio.block import RATE
 from prooflisten.hashing import key_of_file
 from prooflisten.models import digests
-from prooflisten.proofing import listener as listen
+from prooflisten.proofing.listener import Listener, load_listener
 from prooflisten.recognition.whisper.files import whisper_folder
 from prooflisten.scoring import voice
 from prooflisten.settings import Settings
@@ -62,7 +62,7 @@ def forbid_loading(patch):
         return key_of_file(file) if file.stat().st_size < 100_000 else refuse(file)
 
     patch.setattr(voice, "_load", refuse)
-    patch.setattr(listen.Listener, "load", refuse)
+    patch.setattr(Listener, "load", refuse)
     patch.setattr(digests, "key_of_file", read_if_small)
     digests._noted_digest.cache_clear()  # as in a new process
 
@@ -78,13 +78,13 @@ def test_new_weights_under_an_old_name_are_run_and_unchanged_ones_are_not_even_r
         first, second = (session.get_one(BlockRow, (take, 0)).score["voice"] for take in (1, 2))
     assert first != second
 
-    listener, before = listen.load_listener(worker.settings), (recogniser / "model.bin").stat()
+    listener, before = load_listener(worker.settings), (recogniser / "model.bin").stat()
     with (recogniser / "model.bin").open("r+b") as file:
         file.seek(10_000_000)
         file.write(b"retrained")
     os.utime(recogniser / "model.bin", ns=(before.st_atime_ns, before.st_mtime_ns))
     assert work_of(worker, check_batch(worker, book)) == {"decode"}
-    assert listen.load_listener(worker.settings) is not listener
+    assert load_listener(worker.settings) is not listener
 
     with pytest.MonkeyPatch.context() as patch:
         forbid_loading(patch)

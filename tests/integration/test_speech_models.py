@@ -13,10 +13,10 @@ import torch
 from faster_whisper import decode_audio
 from faster_whisper.feature_extractor import FeatureExtractor
 
-from prooflisten.audio.mel import whisper_features
 from prooflisten.models.sources import HubSource, find_source
 from prooflisten.recognition.wav2vec2 import FILES, Speller
-from prooflisten.recognition.whisper import files as whisper_files
+from prooflisten.recognition.whisper import files
+from prooflisten.recognition.whisper.features import whisper_features
 from prooflisten.recognition.whisper.files import whisper_folder
 from prooflisten.recognition.whisper.model import Whisper
 from prooflisten.settings import Settings
@@ -95,7 +95,7 @@ def test_a_model_is_converted_once_and_a_broken_conversion_leaves_nothing_to_loa
         if len(conversions) == 1:
             raise OSError("no space left")
 
-    monkeypatch.setattr(whisper_files, "_convert", convert)
+    monkeypatch.setattr(files, "_convert", convert)
     with pytest.raises(OSError, match="no space"):
         whisper_folder(str(source), cache)
     with ThreadPoolExecutor(4) as pool:

@@ -2,16 +2,11 @@
 
 import pytest
 import torch
-from speechbrain.lobes.models.ECAPA_TDNN import ECAPA_TDNN
 from torch.nn import functional
 
 from prooflisten.models import torch_layers
 from prooflisten.models.torch_layers import Arithmetic, Linear, self_attention
-from prooflisten.scoring.voice_ecapa import disarm_lazy_modules
-from prooflisten.scoring.voice_ecapa_network import EcapaNetwork, is_plain_ecapa
 from tests.support.cpus import CPUS, pretend
-
-disarm_lazy_modules()  # Hypothesis walks sys.modules once the tests are collected
 
 
 @pytest.fixture(autouse=True)
@@ -42,22 +37,3 @@ def test_attention_is_that_of_the_textbook(frames, bfloat16, monkeypatch):
     queries, keys, values = projected.view(frames, 3, 2, 16).permute(1, 2, 0, 3)
     wanted = ((queries @ keys.mT / 4).softmax(dim=2) @ values).transpose(0, 1).flatten(1)
     assert error(self_attention(projected, 2), wanted) < (0.02 if bfloat16 else 1e-5)
-
-
-@pytest.mark.parametrize(("cpu", "limit"), list(zip(CPUS, [0.05, 0.05, 1e-4], strict=True)))
-@torch.inference_mode()
-def test_ecapa_computes_what_speechbrain_computes(cpu, limit, monkeypatch):
-    pretend(monkeypatch, cpu)
-    module = ECAPA_TDNN(80, channels=[64, 64, 64, 64, 192], attention_channels=16)
-    for _ in range(30):  # gives the norms statistics, without which they do nothing
-        module(torch.randn(4, 40, 80) * 3 + torch.randn(4, 1, 80))
-    features = torch.randn(3, 150, 80) * 3 + torch.randn(3, 1, 80)
-    assert is_plain_ecapa(module.eval())
-    assert error(EcapaNetwork(module, Arithmetic.for_weights("cpu"))(features), module(features)) < limit
-
-
-@pytest.mark.parametrize(
-    "change", [{"global_context": False}, {"activation": torch.nn.GELU}, {"groups": [1, 2, 2, 2, 1]}], ids=str
-)
-def test_another_form_of_ecapa_is_left_to_speechbrain(change):
-    assert not is_plain_ecapa(ECAPA_TDNN(80, channels=[32, 32, 32, 32, 96], **change))

@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import groupby, product
 from types import SimpleNamespace
 
@@ -13,9 +14,11 @@ from prooflisten.manuscript.words import Wording
 from prooflisten.proofing.placing import place
 from prooflisten.proofing.spelling import misfits
 from prooflisten.recognition.hearing import ALPHABET
+from prooflisten.recognition.recogniser import Speech
 from prooflisten.recognition.voicing import HOP, Voicing
-from prooflisten.recognition.whisper import takes
 from prooflisten.recognition.whisper.draft import Drafter
+from prooflisten.recognition.whisper.sweeps import sweep_window
+from prooflisten.recognition.whisper.token_times import by_attention, by_shares
 from prooflisten.recognition.window import pack
 from tests.support.hearings import STORY
 
@@ -97,14 +100,14 @@ class FakeWhisper:
     def __init__(self, write):
         self._write = write
 
-    def transcribe(self, samples, draft, encoded):
+    def transcribe(self, samples):
         starts = np.flatnonzero(np.diff(samples, prepend=0) > 0)
         written = self._write([(int(samples[start]), start // HOP + 10) for start in starts])
         attention = np.zeros((1, len(written) + 1, 1500), np.float32)
         for row, (_, frame) in enumerate(written):
             attention[0, row, frame] = 1
-        tokens = [word for word, _ in written]
-        return SimpleNamespace(tokens=tokens, log_probabilities=[0] * len(tokens), attention=attention, no_speech=0)
+        tokens, times = [word for word, _ in written], partial(by_attention, attention)
+        return SimpleNamespace(tokens=tokens, log_probabilities=[0] * len(tokens), token_times=times, no_speech=0)
 
     def text(self, tokens):
         return "".join(f" word{'abcdefghijklm'[token]}" for token in tokens)
@@ -124,5 +127,14 @@ def test_the_transcript_is_whole_whatever_whisper_does_at_first(write):
     samples = np.concatenate([np.repeat([word, 0], [RATE * 3 // 5, RATE * 2 // 5]) for word in range(1, 11)])
     sounding = samples[::HOP] > 0
     voicing = Voicing(sounding, sounding, sounding.astype(float))
-    made = takes.transcribe(FakeWhisper(write), samples, voicing, lambda: None)
-    assert "".join(word.text[-1] for take in made for word in take.words) == "bcdefghijk"
+    whisper = FakeWhisper(write)
+    made = sweep_window(
+        whisper, Speech(samples=samples, voicing=voicing), whisper.transcribe(samples), whisper.transcribe
+    )
+    assert "".join(word.text[-1] for sweep in made for word in sweep.words) == "bcdefghijk"
+
+
+def test_a_token_lies_in_the_longest_sound_of_its_share_and_never_past_the_audio():
+    sounding = np.repeat([True, False, True, False], [12, 30, 30, 8])  # the second share starts on the first's tail
+    voicing = Voicing(sounding, sounding, sounding.astype(float))
+    assert by_shares([0, 10, 74, 90, 95], voicing) == ([0, 10, 74, 79, 80], [5, 50, 74, 79])

@@ -21,7 +21,9 @@ def test_a_flag_beats_a_variable_which_beats_the_file_which_beats_the_default(co
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_the_file_may_be_saved_by_notepad_and_typed_in_capitals(config_file, encoding):
-    config_file.write_bytes('mode = "Delivery"\r\nlanguage = "DE-at"\r\n'.encode(encoding))
+    typed = 'mode = "Delivery"\r\nlanguage = "DE-at"\r\nrecogniser.engine = "Faster_Whisper"\r\n'
+    config_file.write_bytes(typed.encode(encoding))
+    assert load_settings().recogniser.engine == "faster-whisper"
     assert (load_settings().mode, load_settings().language) == (Mode.DELIVERY, "de")
 
 
@@ -30,6 +32,7 @@ def test_the_file_may_be_saved_by_notepad_and_typed_in_capitals(config_file, enc
     [
         ("max_werr = 0.1", "max_werr is not a setting"),
         ('[speaker]\nmodle = "x"', "speaker.modle is not a setting"),
+        ('[recogniser]\nengine = "fast"', "recogniser.engine.*use faster-whisper or guided"),
         ("max_wer = 3", "max_wer"),
         ("min_mos = nan", "min_mos"),
         ("max_wer = ", "not valid TOML"),

@@ -74,7 +74,9 @@ def _broker(settings: Settings) -> str:
 
 def _recogniser(settings: Settings) -> str:
     at_low_priority(settings, load_listener(settings).load)
-    return f"{settings.recogniser.model} on {torch_device(settings.device)}"
+    return (
+        f"{settings.recogniser.model} on {torch_device(settings.device)}, with the {settings.recogniser.engine} engine"
+    )
 
 
 def _second_opinion(settings: Settings) -> str:

@@ -5,10 +5,8 @@ from functools import cache
 import numpy as np
 
 from prooflisten.audio.block import RATE, Samples
-from prooflisten.audio.frames import HOP, power_spectra
 
 LINEAR_HZ_PER_MEL, KNEE_HZ, LOG_STEP = 200 / 3, 1000, np.log(6.4) / 27
-WHISPER_FRAMES, WHISPER_FFT = 3000, 400
 
 
 @cache
@@ -20,12 +18,3 @@ def mel_filters(window: int, bands: int) -> Samples:
     hertz = np.fft.rfftfreq(window, 1 / RATE)
     triangles = [np.interp(hertz, corners[i : i + 3], [0, 2 / (corners[i + 2] - corners[i]), 0]) for i in range(bands)]
     return np.array(triangles, np.float32).T
-
-
-def whisper_features(samples: Samples, bands: int) -> Samples:
-    """Up to 30 s as (band, frame), with silence after it."""
-    mirrored = np.pad(np.pad(samples, (0, (WHISPER_FRAMES + 1) * HOP - len(samples))), (2 * HOP, 0), "reflect")
-    spectra = power_spectra(mirrored, WHISPER_FFT)[2 : 2 + WHISPER_FRAMES]
-    levels = np.log10(np.maximum(spectra @ mel_filters(WHISPER_FFT, bands), 1e-10))
-    features: Samples = (np.maximum(levels, levels.max() - 8).T + 4) / 4
-    return features

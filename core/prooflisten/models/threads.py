@@ -33,7 +33,7 @@ def use_threads(count: int | None) -> int:
     return count or default
 
 
-class SecondLane:
+class SpareThread:
     """A thread that takes half of the budget and some of the work.
 
     Two jobs on a core each finish sooner than one after the other on both: between its products, a job uses one core.
@@ -53,7 +53,7 @@ class SecondLane:
         return future
 
     def map(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        """The lane takes items from the front once it is free, and the caller from the back."""
+        """The spare thread takes items from the front once it is free, and the caller from the back."""
         queued = [self.start(work, item) for item in items]
         own = {at: work(items[at]) for at in reversed(range(len(items))) if queued[at].cancel()}
         return [own[at] if at in own else future.result() for at, future in enumerate(queued)]
@@ -63,22 +63,22 @@ class SecondLane:
 
 
 @contextmanager
-def second_lane(threads: int | None, *, wanted: bool) -> Iterator[SecondLane | None]:
-    """None if the budget is one thread. The lane is idle when the block ends, so it never outlasts the slot."""
+def spare_thread(threads: int | None, *, wanted: bool) -> Iterator[SpareThread | None]:
+    """None if the budget is one thread. It is idle when the block ends, so it never outlasts the slot."""
     budget = use_threads(threads)
     if not wanted or budget == 1:
         yield None
         return
-    lane = SecondLane(budget)
+    spare = SpareThread(budget)
     use_threads(budget - budget // 2)
     try:
-        yield lane
+        yield spare
     finally:
-        lane.wait()
+        spare.wait()
         use_threads(budget)
 
 
 @cache
 def _thread(_pid: int, _caller: int) -> ThreadPoolExecutor:
     # Started by its caller, whose priority it inherits, and kept, since torch's kernels are cached by thread.
-    return ThreadPoolExecutor(1, "recogniser-lane")
+    return ThreadPoolExecutor(1, "recogniser-spare")

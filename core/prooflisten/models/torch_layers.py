@@ -15,7 +15,7 @@ _INT8_RANGE = 127
 _RANGE_WITHOUT_VNNI = 80
 CACHED_ROWS = 250  # at a time, so that what is made of them stays in the cache
 
-Product = Callable[[Tensor, Tensor], Tensor]  # from rows and their steps, to the product in those steps
+Product = Callable[[Tensor], tuple[Tensor, Tensor]]  # from rows to their product in whole steps, and each row's step
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,13 +62,14 @@ def _steps(values: Tensor, extent: int) -> Tensor:
 def _product_by_onednn(weight: Tensor, step: Tensor) -> Product:
     packed, offsets = torch.ops.onednn.qlinear_prepack(weight, None), torch.zeros(len(weight), dtype=torch.long)
 
-    def product(rows: Tensor, row_step: Tensor) -> Tensor:
+    def product(rows: Tensor) -> tuple[Tensor, Tensor]:
+        row_step = _steps(rows, _INT8_RANGE)
         # The kernel takes unsigned bytes, and torch's direct cast to those is slow. The half makes the cast round.
         whole = (rows * row_step.reciprocal()).add_(_INT8_RANGE + 0.5).to(torch.int16).to(torch.uint8)
         result: Tensor = torch.ops.onednn.qlinear_pointwise(
             whole, 1.0, _INT8_RANGE, packed, step, offsets, None, 1.0, 0, torch.float32, "none", [], ""
         )
-        return result
+        return result, row_step
 
     return product
 
@@ -79,7 +80,12 @@ def _product_by_fbgemm(weight: Tensor, step: Tensor) -> Product:
         whole = torch._make_per_channel_quantized_tensor(weight, step.double(), offsets, 0)
     packed = torch.ops.quantized.linear_prepack(whole, None)
     multiply = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
-    return lambda rows, row_step: multiply(rows / row_step, 1.0, _RANGE_WITHOUT_VNNI, packed)
+
+    def product(rows: Tensor) -> tuple[Tensor, Tensor]:
+        row_step = _steps(rows, _RANGE_WITHOUT_VNNI)
+        return multiply(rows / row_step, 1.0, _RANGE_WITHOUT_VNNI, packed), row_step
+
+    return product
 
 
 class Linear:
@@ -94,16 +100,13 @@ class Linear:
         if step is None:
             step = _steps(weight := weight.float(), _INT8_RANGE)
             weight = (weight / step).round_().to(torch.int8)
-        kernel, self._range = (
-            (_product_by_onednn, _INT8_RANGE) if _cpu_has("vnni") else (_product_by_fbgemm, _RANGE_WITHOUT_VNNI)
-        )
+        kernel = _product_by_onednn if _cpu_has("vnni") else _product_by_fbgemm
         self._product = kernel(weight.contiguous(), step.flatten().float())
 
     def __call__(self, rows: Tensor) -> Tensor:
         if self._product is None:
             return functional.linear(rows, self._weight, self._bias)
-        step = _steps(rows, self._range)
-        product = self._product(rows, step)
+        product, step = self._product(rows)
         return torch.addcmul(self._bias, product, step, out=product)
 
 

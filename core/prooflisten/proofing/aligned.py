@@ -18,7 +18,7 @@ from prooflisten.recognition.transcript import Transcript
 _FEWEST_TO_BE_UNRELATED = 12  # words; a shorter text that is all wrong is one ordinary defect
 _RELATED_SHARE = 0.15  # of the shorter side, in runs of three matching words or more
 _LONGEST_CREDITS = 150  # words
-_WELL_HEARD = 0.5  # Whisper's probability, of the middle word
+_WELL_HEARD = 0.5  # the recogniser's probability, of the middle word
 _SAME_FAULT_WORDS, _SAME_FAULT_S = 2, 2.0  # no more than this lies between the pieces of one fault
 
 
@@ -96,7 +96,7 @@ class AlignedText:
         at_edge = heard.start == 0 or heard.stop == len(self.heard)
         if not (self._is_part and at_edge and len(expected) < min(len(heard), PASSAGE_WORDS)):
             return False
-        if len(heard) < PASSAGE_WORDS and not expected:  # Whisper is never sure how to write a lone numeral
+        if len(heard) < PASSAGE_WORDS and not expected:  # a recogniser is never sure how to write a lone numeral
             return True
         return (
             len(heard) <= _LONGEST_CREDITS and median(self.heard.timed[at].probability for at in heard) >= _WELL_HEARD

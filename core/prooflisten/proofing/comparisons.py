@@ -2,78 +2,57 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
 from prooflisten.audio.block import RATE, Block, Samples, to_samples
 from prooflisten.manuscript.words import Wording
 from prooflisten.proofing.alignment import Difference
 from prooflisten.proofing.differences import needs_second_opinion
-from prooflisten.recognition.hearing import Comparison, HeardWord, Stretch
+from prooflisten.recognition.clips import Source
+from prooflisten.recognition.hearing import Comparison, Stretch
+from prooflisten.recognition.recogniser import Recogniser
 from prooflisten.recognition.transcript import Transcript
-from prooflisten.recognition.whisper.draft import as_whisper_writes
-from prooflisten.recognition.whisper.takes import Take
-from prooflisten.recognition.whisper.word_times import TimedWord
-
-if TYPE_CHECKING:
-    from prooflisten.recognition.whisper.model import Whisper
 
 _MOST_WORDS = 12  # a longer difference needs no model to confirm it
 _MARGIN_S = 0.3
 _LONGEST_SPELLING_S = 20.0
 
 
-class Source(NamedTuple):
-    """A heard word, and where in Whisper's output it came from."""
-
-    heard: HeardWord
-    take: Take
-    timed: TimedWord
-
-
 def compare(
-    whisper: "Whisper", sources: Sequence[Source], expected: Wording, heard: Transcript, difference: Difference
+    recogniser: Recogniser, sources: Sequence[Source], expected: Wording, heard: Transcript, difference: Difference
 ) -> Comparison | None:
-    """Whisper's likelihood of what it heard against the manuscript's wording, with the words that follow."""
+    """The recogniser's likelihood of what it heard against the manuscript's wording, with the words that follow."""
     if difference.size > _MOST_WORDS or not heard:
         return None
     around = heard.with_context(difference.heard)
     first, last = heard.sources[max(difference.heard.start - 1, 0)], heard.sources[around[-1]]
-    take = sources[last].take
-    if sources[first].take is not take:
+    sweep = sources[last].sweep
+    if sources[first].sweep is not sweep:
         return None
-    tokens = take.decoding.tokens
-    count = sources[last].timed.tokens.stop
-    if around.stop == difference.heard.stop:  # what follows is the end, or another clip
-        count += 1
-    lead = whisper.text(tokens[: sources[first].timed.tokens.start])
-    trail = whisper.text(tokens[sources[last].timed.tokens.stop : count])
-
     span = difference.heard
     before = heard.text[heard.offsets[first] : heard.words[span.start - 1].end] if span.start else ""
     after = heard.text[heard.words[span.stop].start : heard.offsets[last + 1]] if span.stop < len(heard) else ""
-    rivals = dict.fromkeys(lead + before + middle + after + trail for middle in _middles(expected, heard, difference))
-    ratios = [ratio for rival in rivals if (ratio := whisper.log_ratio(take.decoding, count, rival)) is not None]
-    if not ratios:
+    rivals = [before + middle + after for middle in _middles(recogniser, expected, heard, difference)]
+    is_last = around.stop == span.stop  # what follows is the end, or another clip
+    ratio = sweep.log_ratio(sources[first].timed, sources[last].timed, rivals, with_next=is_last)
+    if ratio is None:
         return None
-    return Comparison(
-        heard.times(span)[0], expected.written(difference.expected), heard.written(span), round(min(ratios), 2)
-    )
+    return Comparison(heard.times(span)[0], expected.written(difference.expected), heard.written(span), round(ratio, 2))
 
 
-def _middles(expected: Wording, heard: Transcript, difference: Difference) -> Iterator[str]:
-    """The manuscript's words between Whisper's punctuation, and between its own: neither is what is in question."""
-    written = as_whisper_writes(expected.written(difference.expected))
+def _middles(recogniser: Recogniser, expected: Wording, heard: Transcript, difference: Difference) -> Iterator[str]:
+    """The manuscript's words in the punctuation that was heard, and in its own: neither is what is in question."""
+    written = recogniser.as_it_writes(expected.written(difference.expected))
     if written.isupper() and len(written) > 1:
         written = written.lower()
-    own = [as_whisper_writes(expected.before(at)) for at in (difference.expected.start, difference.expected.stop)]
-    whispers = [heard.before(at) for at in (difference.heard.start, difference.heard.stop)]
+    own = [recogniser.as_it_writes(expected.before(at)) for at in (difference.expected.start, difference.expected.stop)]
+    spoken = [heard.before(at) for at in (difference.heard.start, difference.heard.stop)]
     if not written:
-        yield from (max(whispers, key=len), own[0]) if difference.heard.start else (" ",)
+        yield from (max(spoken, key=len), own[0]) if difference.heard.start else (" ",)
         return
     if not difference.heard:
         space = " " if " " in "".join(own) else ""
-        whispers = [whispers[0], space] if own[0].strip() or not difference.heard.start else [space, whispers[0]]
-    for left, right in (whispers, own):
+        spoken = [spoken[0], space] if own[0].strip() or not difference.heard.start else [space, spoken[0]]
+    for left, right in (spoken, own):
         if not difference.heard.start or re.search(r"[.!?]", left):
             yield (left if difference.heard.start else " ") + written[0].upper() + written[1:] + right
         elif re.search(r"[.!?]", own[0]) and written != "I":

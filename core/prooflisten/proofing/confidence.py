@@ -10,26 +10,25 @@ from dataclasses import replace
 from prooflisten.proofing.differences import PASSAGE_WORDS
 from prooflisten.proofing.evidence import Evidence
 from prooflisten.proofing.spelling import HOPELESS
-from prooflisten.proofing.weights import BOTH_MODELS, WHISPER_ALONE
+from prooflisten.proofing.weights import BOTH_MODELS, RECOGNISER_ALONE
 
 _LEAST_VOICE_PER_WORD_S = 0.05
 _LEAST_LETTERS_PER_S = 6  # of voice; speech has two or three times as many
 _LONGEST_DRAWL_S = 0.8  # by which a word may outlast its expected length
 _AT_SEAM = 0.7
-_USUAL_LOG_RATIO = 4.0  # stands in where Whisper could not be asked
-_CLEARED = 0.05  # from a confidence this low on Whisper's word alone, the second opinion does not reach a defect
+_USUAL_LOG_RATIO = 4.0  # stands in where the recogniser could not be asked
+_CLEARED = 0.05  # from so low a confidence on the recogniser's word alone, the second opinion reaches no defect
 
 
 def confidence(evidence: Evidence) -> float:
     # What is cleared was not spelt, so any letters there are the cut-off edge of a neighbour's.
-    return _weighed(replace(evidence, fit=None) if is_cleared(evidence) else evidence)
+    return _weighed(replace(evidence, fit=None) if evidence.fit and is_cleared(evidence) else evidence)
 
 
 def is_cleared(evidence: Evidence) -> bool:
-    """By Whisper alone."""
+    """By the recogniser alone."""
     alone = replace(evidence, fit=None)
-    may_be_babble = evidence.unworded_s or evidence.heard_words - evidence.expected_words >= 2
-    if evidence.log_ratio is None or may_be_babble or is_passage(alone):
+    if evidence.log_ratio is None or evidence.unworded_s or _may_be_babble(evidence) or is_passage(alone):
         return False
     return _weighed(alone) < _CLEARED
 
@@ -41,14 +40,18 @@ def _weighed(evidence: Evidence) -> float:
         return _unworded(evidence)
     if _is_at_seam(evidence):
         return _AT_SEAM
-    weights = BOTH_MODELS if evidence.fit else WHISPER_ALONE
+    weights = BOTH_MODELS if evidence.fit else RECOGNISER_ALONE
     values = features(evidence)
     words = _logistic(sum(weight * values[name] for name, weight in weights.items()))
     if evidence.listed:  # the user vouches for the name, so only a plainly different one counts
         words *= _logistic(20 * (evidence.sound_share - 0.55))
-    elif evidence.fit and evidence.heard_words - evidence.expected_words >= 2 and not evidence.name:
-        words = max(words, _passage(evidence))  # Whisper's doubt about babble is no reason to clear it
+    elif evidence.fit and _may_be_babble(evidence) and not evidence.name:
+        words = max(words, _passage(evidence))  # the recogniser's doubt is no reason to clear babble
     return max(words, _unworded(evidence))
+
+
+def _may_be_babble(evidence: Evidence) -> bool:
+    return evidence.heard_words - evidence.expected_words >= 2
 
 
 def is_passage(evidence: Evidence) -> bool:
@@ -60,9 +63,9 @@ def features(evidence: Evidence) -> dict[str, float]:
     log_ratio = _USUAL_LOG_RATIO if evidence.log_ratio is None else evidence.log_ratio
     values = {
         "bias": 1.0,
-        "whisper": _squashed(max(-3, min(log_ratio, 25))),
-        "whisper_sure": evidence.probability,
-        "whisper_doubt": min(evidence.doubt, 1.0),
+        "log_ratio": _squashed(max(-3, min(log_ratio, 25))),
+        "probability": evidence.probability,
+        "doubt": min(evidence.doubt, 1.0),
         "distance": math.log1p(min(evidence.sound_distance, 8)),
         "share": min(evidence.sound_share, 1.0),
         "name": evidence.name or evidence.unfamiliar,

@@ -21,7 +21,7 @@ from prooflisten.recognition.transcript import Transcript
 _MARGIN_S = 0.3
 _MOST_READINGS = 12
 _ALIKE = 0.5  # the share of sounds in which two wordings may differ
-_NEIGHBOURHOOD = 40  # words either side, over which Whisper's own doubt is averaged
+_NEIGHBOURHOOD = 40  # words either side, over which the recogniser's own doubt is averaged
 _USUAL_VOICE_S, _USUAL_LETTERS = 0.8, 20  # what the pace of a short clip is drawn towards
 _NARRATION = 300  # words either side, over which its mistakes are counted
 _USUAL_RATE, _USUAL_WORDS = 0.02, 50  # what a short clip's rate is drawn towards
@@ -43,13 +43,13 @@ class Evidence:
     voiced_s: float  # how much voice the heard words have
     unworded_s: float
     letters: int  # of the manuscript's wording
-    log_ratio: float | None  # Whisper's, of the heard wording over the manuscript's
+    log_ratio: float | None  # the recogniser's, of the heard wording over the manuscript's
     fit: Fit | None
     sound_distance: float  # in sounds, said with the words either side
     sound_share: float  # the same, as a share of the longer wording
-    probability: float  # Whisper's, of the least likely heard word
-    doubt: float  # Whisper's mean surprise at the words around, in nats
-    refuted: float = 0.0  # how often, nearby, a difference was Whisper's own mistake; a word
+    probability: float  # the recogniser's, of the least likely heard word
+    doubt: float  # the recogniser's mean surprise at the words around, in nats
+    refuted: float = 0.0  # how often, nearby, a difference was the recogniser's own mistake; a word
     name: bool  # the manuscript has a name here
     unfamiliar: bool  # or a word that the dictionary lacks
     listed: bool  # or a word of the lexicon
@@ -58,7 +58,7 @@ class Evidence:
 
     @property
     def is_refuted(self) -> bool:
-        """The second opinion sides with the manuscript, or Whisper was too unsure for it to be asked."""
+        """The second opinion sides with the manuscript, or the recogniser was too unsure for it to be asked."""
         return self.fit.heard > self.fit.expected if self.fit else self.log_ratio is not None
 
 
@@ -106,7 +106,7 @@ class Witness:
         distance, share = self._distance(written[:_MOST_READINGS], said[:_MOST_READINGS], heard)
         words = {self._heard.sources[index]: self._heard.timed[index] for index in heard}.values()
         first, last = max(0, heard.start - _NEIGHBOURHOOD), min(len(self._heard), heard.stop + _NEIGHBOURHOOD)
-        # A manuscript may have no capitals, and then only Whisper's tell that this is a name.
+        # A manuscript may have no capitals, and then only the recogniser's tell that this is a name.
         sounds_like_a_name = bool(expected) and share < _ALIKE and any(_is_name(self._heard, index) for index in heard)
         return Evidence(
             expected_words=len(expected),

@@ -1,16 +1,10 @@
-"""The listening stage: from a block of audio to its words, and the evidence on each doubtful one."""
+"""From a block of audio to its words, and the evidence on each doubtful one."""
 
-import math
 from collections.abc import Sequence
-from concurrent.futures import Future
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-import numpy as np
 
 from prooflisten.audio.block import Block, Samples
 from prooflisten.errors import ModelError
@@ -19,33 +13,27 @@ from prooflisten.manuscript.document import Manuscript
 from prooflisten.manuscript.script import Script, base_language
 from prooflisten.models.device import torch_device
 from prooflisten.models.failures import failing_as
-from prooflisten.models.sources import find_source
-from prooflisten.models.threads import LOADING, SecondLane, second_lane, use_threads
-from prooflisten.proofing import comparisons as evidence
-from prooflisten.proofing.comparisons import Source
+from prooflisten.models.threads import LOADING, SpareThread, spare_thread, use_threads
+from prooflisten.proofing.comparisons import compare, to_spell
 from prooflisten.proofing.differences import Comparer
 from prooflisten.proofing.placing import place
 from prooflisten.proofing.triage import still_in_doubt
-from prooflisten.recognition.hearing import FRAME_S, HeardWord, Hearing, Letters, Stretch
+from prooflisten.recognition.clips import HeardClip, by_clip
+from prooflisten.recognition.engines import find_engine
+from prooflisten.recognition.hearing import Hearing, Letters
+from prooflisten.recognition.recogniser import Recogniser, Setup, Speech
+from prooflisten.recognition.second_opinion import SecondOpinion, load_second_opinion, second_opinion_key
 from prooflisten.recognition.transcript import Transcript
 from prooflisten.recognition.voicing import Voicing
-from prooflisten.recognition.whisper import takes
-from prooflisten.recognition.whisper.draft import Drafter
-from prooflisten.recognition.whisper.files import whisper_folder
-from prooflisten.recognition.whisper.word_times import unworded
 from prooflisten.recognition.window import CLIP_GAP_S, Window, pack
 from prooflisten.settings import Settings
 from prooflisten.settings.recognition import RecogniserSettings
-
-if TYPE_CHECKING:
-    from prooflisten.recognition.wav2vec2 import Speller
-    from prooflisten.recognition.whisper.decoder import Memory
-    from prooflisten.recognition.whisper.model import Whisper
 
 __all__ = ["CLIP_GAP_S", "VERSION", "Hearing", "Listener", "Script", "listening_key", "load_listener"]
 
 VERSION = 2  # of what a hearing holds; a stored one of another version is made again
 
+_Clip = tuple[Block, Script | None]
 _Unspelt = tuple[Hearing, list[tuple[float, Samples]]]  # with the audio that the second opinion is to spell
 
 
@@ -55,141 +43,97 @@ class Listener:
     def __init__(self, models: RecogniserSettings, language: str, cache: Path, device: str, threads: int | None):
         self._models, self._language, self._cache = models, base_language(language), cache
         self._device_setting, self._threads = device, threads
-        self._ahead: tuple[Window, Future[Memory]] | None = None
+        self._second_opinion_model = models.second_opinion_for(self._language)
+        self._was_followed = False  # the last call named windows to come
 
     def load(self, *, second_opinion: bool = False) -> None:
         """Load now what would be loaded on first use. Only a manuscript calls for the second opinion."""
-        _ = self._whisper, second_opinion and self._speller
+        _ = self._recogniser, second_opinion and self._second_opinion
 
     def load_second_opinion(self) -> None:
-        _ = self._speller
+        _ = self._second_opinion
+
+    @property
+    def lookahead(self) -> int:
+        """How many later calls are worth naming in `following`."""
+        return self._recogniser.lookahead
 
     def hear(
-        self, block: Block, script: Script | None, previous: Hearing | None, following: Sequence[Block] = ()
+        self, block: Block, script: Script | None, previous: Hearing | None, *following: Sequence[Block]
     ) -> Hearing:
         """`previous` is the block before, if at hand. The words heard depend on neither it nor the script.
 
-        `following` is what the next call will hear, if that is known. It is encoded meanwhile.
+        `following` is what each of the next calls will hear, if that is known. The recogniser may start on it.
         """
         return self._hear([(block, script)], previous.place if previous and script else None, following)[0]
 
-    def hear_clips(
-        self, clips: Sequence[tuple[Block, Script | None]], following: Sequence[Block] = ()
-    ) -> list[Hearing]:
+    def hear_clips(self, clips: Sequence[_Clip], *following: Sequence[Block]) -> list[Hearing]:
         """Several short files, which share windows."""
         return self._hear(clips, None, following)
 
     def _hear(
-        self, clips: Sequence[tuple[Block, Script | None]], previous: int | None, following: Sequence[Block]
+        self, clips: Sequence[_Clip], previous: int | None, following: Sequence[Sequence[Block]]
     ) -> list[Hearing]:
-        sources: list[list[Source]] = [[] for _ in clips]
-        stretches: list[list[Stretch]] = [[] for _ in clips]
-        windows, whisper = pack([block for block, _ in clips]), self._whisper
-        upcoming = [*windows[1:], *pack(following)[:1]] if windows else []
-        with second_lane(self._threads, wanted=bool(upcoming or self._ahead)) as lane:
-            for window, next_window in zip_longest(windows, upcoming):
-                ahead = self._ahead
-                self._ahead = (
-                    (next_window, lane.start(whisper.encode, next_window.samples)) if lane and next_window else None
-                )
-                encoded = ahead[1] if ahead and np.array_equal(ahead[0].samples, window.samples) else None
-                scripts = [script for clip in window.clips if (script := clips[clip][1])]
-                self._transcribe(window, encoded, scripts, previous, sources, stretches)
-            found = [
-                self._verify(block, script, previous, words, voice)
-                for (block, script), words, voice in zip(clips, sources, stretches, strict=True)
-            ]
-            return self._with_letters(found, lane)
+        windows, recogniser = pack([block for block, _ in clips]), self._recogniser
+        later = [window.samples for blocks in following for window in pack(blocks)]
+        is_one_of_many = len(windows) + len(later) > 1 or self._was_followed
+        self._was_followed = bool(later)
+        with spare_thread(self._threads, wanted=is_one_of_many) as spare:
+            speech = [self._speech(window, clips, previous) for window in windows]
+            with failing_as(f"the recogniser {self._models.model} failed", "check the device and its memory"):
+                sweeps = recogniser.transcribe(speech, later, spare)
+            heard = by_clip(len(clips), zip(windows, speech, sweeps, strict=True))
+            found = [self._verify(*clip, previous, one) for clip, one in zip(clips, heard, strict=True)]
+            return self._with_letters(found, spare)
 
-    def _transcribe(
-        self,
-        window: Window,
-        encoded: "Future[Memory] | None",
-        scripts: list[Script],
-        previous: int | None,
-        sources: list[list[Source]],
-        stretches: list[list[Stretch]],
-    ) -> None:
+    def _speech(self, window: Window, clips: Sequence[_Clip], previous: int | None) -> Speech:
+        scripts = [script for clip in window.clips if (script := clips[clip][1])]
         if len(scripts) > 1:
             scripts = [Script(Manuscript(" ".join(script.manuscript.text for script in scripts)), self._language)]
-        voicing = Voicing.of(window.samples)
-        whisper = self._whisper
-        with failing_as(f"the recogniser {self._models.model} failed", "check the device and its memory"):
-            made = takes.transcribe(
-                whisper,
-                window.samples,
-                voicing,
-                lambda: Drafter(scripts[0], previous or 0) if scripts else None,
-                encoded.result() if encoded else None,
-            )
-        for take in made:
-            for word in take.words:
-                clip, start_s, end_s = window.locate(word.start * FRAME_S, word.end * FRAME_S)
-                probability = math.exp(min(take.decoding.log_probabilities[token] for token in word.tokens))
-                heard = HeardWord(
-                    word.text, start_s, end_s, round(probability, 3), voicing.voiced_s(word.start, word.end)
-                )
-                sources[clip].append(Source(heard, take, word))
-        for stretch in unworded([word for take in made for word in take.words], voicing):
-            for start, end in window.split(*stretch):
-                if voiced_s := voicing.voiced_s(start, end):
-                    clip, start_s, end_s = window.locate(start * FRAME_S, end * FRAME_S)
-                    stretches[clip].append(Stretch(start_s, end_s, voiced_s))
+        script = scripts[0] if scripts else None
+        return Speech(samples=window.samples, voicing=Voicing.of(window.samples), script=script, place=previous or 0)
 
-    def _verify(
-        self, block: Block, script: Script | None, previous: int | None, sources: list[Source], voice: list[Stretch]
-    ) -> _Unspelt:
-        words = tuple(source.heard for source in sources)
+    def _verify(self, block: Block, script: Script | None, previous: int | None, clip: HeardClip) -> _Unspelt:
+        hearing = Hearing(words=tuple(source.heard for source in clip.sources), unworded=tuple(clip.unworded))
         if script is None:
-            return Hearing(words=words, unworded=tuple(voice)), []
-        heard = Transcript(words, self._language)
+            return hearing, []
+        heard = Transcript(hearing.words, self._language)
         parts = place(script, heard, previous)
         comparer = Comparer(script.wording, heard)
         differences = [difference for part in parts for difference in comparer.differences(part)]
-        comparisons = [evidence.compare(self._whisper, sources, script.wording, heard, one) for one in differences]
-        hearing = Hearing(
-            words=words,
-            unworded=tuple(voice),
-            comparisons=tuple(filter(None, comparisons)),
-            place=parts[-1].expected.stop if parts else previous,
+        comparisons = [compare(self._recogniser, clip.sources, script.wording, heard, one) for one in differences]
+        hearing = replace(
+            hearing, comparisons=tuple(filter(None, comparisons)), place=parts[-1].expected.stop if parts else previous
         )
-        return hearing, evidence.to_spell(block, heard, still_in_doubt(script, heard, hearing, differences), voice)
+        if self._second_opinion_model is None:
+            return hearing, []
+        return hearing, to_spell(block, heard, still_in_doubt(script, heard, hearing, differences), clip.unworded)
 
-    def _with_letters(self, found: Sequence[_Unspelt], lane: SecondLane | None) -> list[Hearing]:
+    def _with_letters(self, found: Sequence[_Unspelt], spare: SpareThread | None) -> list[Hearing]:
         doubtful = [samples for _, pieces in found for _, samples in pieces]
-        if not (doubtful and (speller := self._speller)):
+        if not (doubtful and (speller := self._second_opinion)):
             return [hearing for hearing, _ in found]
-        costs = iter(lane.map(speller.costs, doubtful) if lane else map(speller.costs, doubtful))
+        costs = iter(spare.map(speller.costs, doubtful) if spare else map(speller.costs, doubtful))
         return [
             replace(hearing, letters=tuple(Letters.pack(start_s, next(costs)) for start_s, _ in pieces))
             for hearing, pieces in found
         ]
 
     @cached_property
-    def _device(self) -> str:
-        use_threads(self._threads)
-        return torch_device(self._device_setting)
+    def _setup(self) -> Setup:
+        with LOADING:
+            threads, device = use_threads(self._threads), torch_device(self._device_setting)
+        return Setup(models=self._models, language=self._language, cache=self._cache, device=device, threads=threads)
 
     @cached_property
-    def _whisper(self) -> "Whisper":
-        name = self._models.model
-        with LOADING, _failing_to_load_recogniser(name):
-            folder = whisper_folder(name, self._cache)
-
-            from prooflisten.recognition.whisper.model import Whisper
-
-            return Whisper(folder, self._language, self._device)
+    def _recogniser(self) -> Recogniser:
+        with LOADING, _failing_to_load_recogniser(self._models.model):
+            return find_engine(self._models.engine).load(self._setup)
 
     @cached_property
-    def _speller(self) -> "Speller | None":
-        name = self._models.second_opinion_for(self._language)
-        if name is None:
-            return None
-        remedy = 'check recogniser.second_opinion, or set it to "none"'
-        with LOADING, failing_as(f"cannot load the second opinion {name}", remedy):
-            from prooflisten.recognition.wav2vec2 import FILES, Speller
-
-            return Speller(find_source(name).fetch(FILES, self._cache), self._device)
+    def _second_opinion(self) -> SecondOpinion | None:
+        model = self._second_opinion_model
+        return None if model is None else load_second_opinion(model, self._cache, self._setup.device)
 
 
 def _failing_to_load_recogniser(name: str) -> AbstractContextManager[None]:
@@ -197,18 +141,15 @@ def _failing_to_load_recogniser(name: str) -> AbstractContextManager[None]:
 
 
 def listening_key(settings: Settings, *, ask_hub: bool = True) -> str:
-    """Stands for the weights that would listen on this host. It loads none, and downloads none.
+    """Stands for the engine and the weights that would listen on this host. It loads none, and downloads none.
 
     Raises ModelError if the recogniser cannot be found.
     """
     models, cache = settings.recogniser, settings.model_cache
     with _failing_to_load_recogniser(models.model):
-        recogniser = find_source(models.model, ask_hub=ask_hub).content_key(cache)
-    second_opinion = name = models.second_opinion_for(base_language(settings.language))
-    # One that cannot be found adds nothing to a hearing: a block that needs it fails.
-    with suppress(ModelError, OSError):
-        second_opinion = name and find_source(name, ask_hub=ask_hub).content_key(cache)
-    return key_of(recogniser, second_opinion, VERSION)
+        recogniser = find_engine(models.engine).results_key(models.model, cache, ask_hub=ask_hub)
+    name = models.second_opinion_for(base_language(settings.language))
+    return key_of(recogniser, name and second_opinion_key(name, cache, ask_hub=ask_hub), VERSION)
 
 
 def load_listener(settings: Settings) -> Listener:

@@ -24,7 +24,7 @@ def place(script: Script, heard: Wording, previous: int | None) -> list[Differen
     if len(whole.expected) <= len(heard) + _EDGE and previous is None:
         return [whole]
     found = _place(script, heard, whole.heard, previous)
-    if not found and len(heard) < _EDGE:  # too few words to place, but they may be Whisper's invention
+    if not found and len(heard) < _EDGE:  # too few words to place, but they may be the recogniser's invention
         start = previous or 0
         return [Difference(whole.expected[start : start + len(heard)], whole.heard)]
     return found

@@ -14,7 +14,7 @@ class Suspicion:
     difference: Difference  # both sides are empty where there is only unworded voice
     start_s: float
     end_s: float
-    unworded_s: float = 0.0  # of voice here for which Whisper wrote nothing
+    unworded_s: float = 0.0  # of voice here for which the recogniser wrote nothing
 
 
 def suspicions(

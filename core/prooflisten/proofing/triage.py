@@ -14,7 +14,7 @@ from prooflisten.recognition.transcript import Transcript
 def still_in_doubt(
     script: Script, heard: Transcript, hearing: Hearing, differences: Sequence[Difference]
 ) -> list[Difference]:
-    """`hearing` is one block's, with Whisper's comparisons and no letters yet."""
+    """`hearing` is one block's, with the recogniser's comparisons and no letters yet."""
     if hearing.unworded or not (heard and differences):
         return list(differences)
     spans = [heard.times(difference.heard) for difference in differences]

@@ -1,10 +1,10 @@
-"""Written by benchmarks/calibrate.py, from 813 planted faults and 705 of Whisper's own in 3.2 h."""
+"""Written by benchmarks/calibrate.py, from 813 planted faults and 705 of the recogniser's own in 3.2 h."""
 
 BOTH_MODELS = {
     "bias": -9.5,
-    "whisper": 1.59,
-    "whisper_sure": 2.06,
-    "whisper_doubt": -0.82,
+    "log_ratio": 1.59,
+    "probability": 2.06,
+    "doubt": -0.82,
     "distance": 0.49,
     "share": 1.32,
     "name": -1.96,
@@ -15,11 +15,11 @@ BOTH_MODELS = {
     "expected_misfit": 1.61,
     "refuted": -0.65,
 }
-WHISPER_ALONE = {
+RECOGNISER_ALONE = {
     "bias": -8.15,
-    "whisper": 2.3,
-    "whisper_sure": 2.75,
-    "whisper_doubt": -4.37,
+    "log_ratio": 2.3,
+    "probability": 2.75,
+    "doubt": -4.37,
     "distance": 1.61,
     "share": 1.99,
     "name": -2.1,

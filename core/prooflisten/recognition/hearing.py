@@ -21,7 +21,7 @@ _SENTENCE_ENDS = tuple(".!?…。！？")
 
 
 class HeardWord(NamedTuple):
-    text: str  # as Whisper wrote it, with its punctuation and the space before it
+    text: str  # as the recogniser wrote it, with its punctuation and the space before it
     start_s: float
     end_s: float
     probability: float  # of its least likely token
@@ -29,7 +29,7 @@ class HeardWord(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """How much better Whisper likes what it heard than the manuscript's wording."""
+    """How much better the recogniser likes what it heard than the manuscript's wording."""
 
     start_s: float
     expected: str
@@ -71,7 +71,7 @@ class Hearing:
     """All times are seconds from the start of the file."""
 
     words: tuple[HeardWord, ...] = ()
-    unworded: tuple[Stretch, ...] = ()  # voice for which Whisper wrote nothing
+    unworded: tuple[Stretch, ...] = ()  # voice for which the recogniser wrote nothing
     comparisons: tuple[Comparison, ...] = ()
     letters: tuple[Letters, ...] = ()
     place: int | None = None  # the manuscript's next word after this block, if known

@@ -14,7 +14,7 @@ class Transcript(Wording):
     def __init__(self, heard: Sequence[HeardWord], language: str) -> None:
         super().__init__("".join(word.text for word in heard), language)
         self.offsets = [0, *accumulate(len(word.text) for word in heard)]
-        # Whisper's "flour-fattened" is two words here, which share its times.
+        # A heard "flour-fattened" is two words here, which share its times.
         self.sources = [bisect_right(self.offsets, word.start) - 1 for word in self.words]
         self.timed = [heard[source] for source in self.sources]
 

@@ -1,5 +1,6 @@
 """Which frames hold sound, and which hold a voice: breaths, hiss and page turns have no pitch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,6 +18,7 @@ _THINNING = 4  # the band needs no more than a quarter of the rate
 _PERIODS = slice(RATE // _THINNING // 400, RATE // _THINNING // 70)
 _AUDIBLE_DB, _VOICED_DB = 32, 22  # below the loud frames
 _PERIODIC = 0.5
+_SHORTEST_UNWORDED_S = 0.24  # of voice
 _TAPER = np.hanning(_SIZE)
 # What the taper alone leaves of a frame's likeness to itself. Without this, low voices seem to have no pitch.
 _BEST_LIKENESS = np.correlate(_TAPER, _TAPER, "full")[_SIZE - 1 :: _THINNING][_PERIODS] / (_TAPER @ _TAPER)
@@ -49,3 +51,13 @@ class Voicing:
         """The middle of the quietest tenth of a second between two frames."""
         loudness = np.convolve(np.sqrt(self.power), np.ones(5))[2:-2]
         return start + int(loudness[start : max(end, start + 1)].argmin())
+
+    def unworded(self, words: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+        """Stretches of voice before, between and after the frames that these words take."""
+        edges = [0, *(frame for word in words for frame in word), len(self.power)]
+        found = []
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            voiced = np.flatnonzero(self.voiced[start:end])
+            if len(voiced) * FRAME_S >= _SHORTEST_UNWORDED_S:
+                found.append((start + int(voiced[0]), start + int(voiced[-1]) + 1))
+        return found

@@ -48,9 +48,6 @@ class SpeechBrainEncoder(VoiceEncoder):
     def __init__(self, name: str, folder: Path, device: str, threads: int | None) -> None:
         from speechbrain.inference.classifiers import EncoderClassifier
 
-        from prooflisten.models.torch_layers import Arithmetic
-        from prooflisten.scoring.voice_ecapa_network import EcapaNetwork, is_plain_ecapa
-
         disarm_lazy_modules()
         self.name, self.threads = name, threads
         chosen = torch_device(device)
@@ -60,16 +57,10 @@ class SpeechBrainEncoder(VoiceEncoder):
             overrides_must_match=False,
             run_opts={"device": "cuda:0" if chosen == "cuda" else chosen},
         )
-        self._network = self._model.mods.embedding_model
-        if chosen == "cpu" and is_plain_ecapa(self._network):
-            self._network = EcapaNetwork(self._network, Arithmetic.for_weights(chosen))
 
     def _encode(self, windows: Samples) -> Samples:
         import torch
 
-        parts, device = self._model.mods, self._model.device
         with torch.inference_mode():
-            lengths = torch.ones(len(windows), device=device)
-            features = parts.mean_var_norm(parts.compute_features(torch.from_numpy(windows).to(device)), lengths)
-            vectors: Samples = self._network(features)[:, 0].cpu().numpy()
+            vectors: Samples = self._model.encode_batch(torch.from_numpy(windows))[:, 0].cpu().numpy()
         return vectors

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from functools import cache
 
 from sqlalchemy import select
 
@@ -29,9 +29,12 @@ def run_decode(job: Job) -> None:
     is_last_attempt = job.step.attempts >= job.settings.cluster.max_attempts
     # On the last attempt clips go one at a time, so that the blame falls on the right one.
     groups = list(_windows(job.blocks_of_run(), share=not is_last_attempt))
-    for group, following in zip_longest(groups, [] if is_last_attempt else groups[1:]):
+    readable = cache(lambda at: _readable(job, groups[at]))
+    lookahead = 0 if is_last_attempt else listener.lookahead
+    for at, group in enumerate(groups):
         job.take_in_hand(takes[group[0].take_id])
-        _decode(job, slot, listener, group, [takes[row.take_id] for row in group], _readable(job, following or []))
+        following = [readable(later) for later in range(at + 1, len(groups))[:lookahead]]
+        _decode(job, slot, listener, group, [takes[row.take_id] for row in group], following)
     with job.lease.finish():
         pass
 
@@ -65,16 +68,16 @@ def _decode(
     listener: Listener,
     rows: Sequence[BlockRow],
     takes: Sequence[Take],
-    following: Sequence[Block],
+    following: Sequence[Sequence[Block]],
 ) -> None:
     # The word list is applied when proofing, so that adding a name decodes nothing again.
     clips = [(job.load_block(row), job.script(take)) for row, take in zip(rows, takes, strict=True)]
     previous = _hearing_before(job, rows[0])
 
     def hear() -> list[Hearing]:
-        return (
-            listener.hear_clips(clips, following) if len(clips) > 1 else [listener.hear(*clips[0], previous, following)]
-        )
+        if len(clips) > 1:
+            return listener.hear_clips(clips, *following)
+        return [listener.hear(*clips[0], previous, *following)]
 
     with slot.hold(job.worker.slot_patience_s):
         started_at, stopwatch = utc_now(), Stopwatch(job.worker.clock)

@@ -1,1 +1,1 @@
-"""The default engine: Whisper in torch, which checks the manuscript as a draft."""
+"""Whisper: its files, the two libraries that run it, and the way from its tokens to timed words."""

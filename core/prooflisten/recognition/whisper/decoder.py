@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from prooflisten.models.torch_layers import Arithmetic, split_heads
+from prooflisten.recognition.whisper.token_times import following_heads
 from prooflisten.recognition.whisper.weights import WhisperWeights
 
 
@@ -43,16 +44,6 @@ class _Layer:
         self.narrow = weights.linear(f"{name}/ffn/linear_1", arithmetic)
 
 
-def _following_heads(listed: Sequence[Sequence[int]], layers: int, heads: int) -> list[list[int]]:
-    """For each layer, the heads that follow the speech.
-
-    A distilled model often keeps its teacher's list. Without one that fits, Whisper's default holds: the later half.
-    """
-    if listed and all(0 <= layer < layers and 0 <= head < heads for layer, head in listed):
-        return [[head for at, head in listed if at == layer] for layer in range(layers)]
-    return [list(range(heads)) if layer >= layers // 2 else [] for layer in range(layers)]
-
-
 class Decoder:
     def __init__(self, weights: WhisperWeights, alignment_heads: Sequence[Sequence[int]], arithmetic: Arithmetic):
         self._arithmetic = arithmetic
@@ -66,7 +57,7 @@ class Decoder:
         self._layers = [_Layer(weights, name, arithmetic) for name in weights.layers("decoder")]
         self._norm = weights.norm("decoder", arithmetic)
         self._project = weights.linear("decoder/projection", arithmetic, weight_of="decoder/embeddings")
-        self._following = _following_heads(alignment_heads, len(self._layers), self._heads)
+        self._following = following_heads(alignment_heads, len(self._layers), self._heads)
         self.vocabulary_size = len(self._embeddings)
         self.longest, width = self._positions.shape
         self._size = width // self._heads

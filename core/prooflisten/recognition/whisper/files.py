@@ -9,7 +9,8 @@ from filelock import FileLock
 from prooflisten.hashing import key_of
 from prooflisten.models.digests import folder_digest
 from prooflisten.models.failures import writing_to
-from prooflisten.models.sources import FolderSource, find_source
+from prooflisten.models.sources import FolderSource, HubSource, find_source
+from prooflisten.models.threads import LOADING
 
 log = logging.getLogger("prooflisten")
 
@@ -18,9 +19,19 @@ _SEAL = ".digest"  # of the other files, as they were converted
 _PATTERNS = ("*.json", "*.txt", "model.bin", "model.safetensors", "model-*.safetensors")
 
 
+def whisper_source(model: str, *, ask_hub: bool = True) -> FolderSource | HubSource:
+    """For a folder, a hub id, or one of faster-whisper's short names, such as large-v3."""
+    if "/" not in model and not Path(model).expanduser().is_dir():
+        with LOADING:
+            from faster_whisper.utils import _MODELS  # its public way to resolve a name downloads the weights
+
+        model = _MODELS.get(model.lower(), model)
+    return find_source(model, ask_hub=ask_hub)
+
+
 def whisper_folder(model: str, cache: Path) -> Path:
-    """A folder that CTranslate2 can load, for a hub id or a folder in either format."""
-    source = find_source(model)
+    """A folder that CTranslate2 can load, for a model in either format."""
+    source = whisper_source(model)
     if isinstance(source, FolderSource) and (source.folder / "model.bin").is_file():
         return source.folder
     target = cache.expanduser() / "whisper" / f"{source.label}-{key_of(source.content_key(cache))[:12]}"

@@ -1,37 +1,33 @@
-"""Whisper: greedy transcription that a draft of the text makes faster, and the likelihood of other wordings."""
+"""Whisper in torch: greedy transcription that a draft of the text makes faster, and the likelihood of other wordings."""
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from prooflisten.audio.block import RATE, Samples
-from prooflisten.audio.mel import whisper_features
+from prooflisten.audio.block import Samples
 from prooflisten.models.torch_layers import Arithmetic
 from prooflisten.recognition.whisper.decoder import Decoder, Memory
+from prooflisten.recognition.whisper.decoding import (
+    Decoding,
+    loop_start,
+    most_tokens,
+    shared_start,
+    unknown_language,
+    without_marks,
+)
 from prooflisten.recognition.whisper.encoder import load_encoder
+from prooflisten.recognition.whisper.features import whisper_features
+from prooflisten.recognition.whisper.token_times import by_attention
 from prooflisten.recognition.whisper.weights import WhisperWeights
 
 Draft = Callable[[str], str]  # from the text so far to a guess at what follows
 
 _MULTILINGUAL_VOCABULARY = 51865
 _LOOKAHEAD = 10  # draft tokens checked in one pass
-_TOKENS_PER_S = 14  # more than anyone says, in any script
-_LOOP_TOKENS, _LOOP_TURNS = 20, 4  # a loop is at least this long, and has come round this often
-
-
-@dataclass(frozen=True, kw_only=True)
-class Decoding:
-    tokens: list[int]  # with the end mark, if Whisper came to one
-    log_probabilities: list[float]
-    attention: NDArray[np.float32]  # (head, token, frame)
-    no_speech: float  # the probability that the window holds none
-    memory: Memory
 
 
 class Whisper:
@@ -46,7 +42,7 @@ class Whisper:
         marks = {token.content: index for index, token in self._tokenizer.get_added_tokens_decoder().items()}
         multilingual = self._decoder.vocabulary_size >= _MULTILINGUAL_VOCABULARY
         if f"<|{language}|>" not in marks or not (multilingual or language == "en"):
-            raise ValueError(f"it does not know the language {language!r}, which must be a code such as en, de or fr")
+            raise unknown_language(language)
         task = [language, "transcribe"] if multilingual else []
         self._prompt: list[int] = [marks[f"<|{name}|>"] for name in ("startoftranscript", *task, "notimestamps")]
         self.end: int = marks["<|endoftext|>"]
@@ -56,8 +52,7 @@ class Whisper:
         self._allowed[self.end + 1 :] = -torch.inf
 
     def tokens(self, text: str) -> list[int]:
-        # A manuscript that spells one of Whisper's marks is still only text.
-        return list(self._tokenizer.encode(text.replace("<|", "<"), add_special_tokens=False).ids)
+        return list(self._tokenizer.encode(without_marks(text), add_special_tokens=False).ids)
 
     def text(self, tokens: Sequence[int]) -> str:
         return str(self._tokenizer.decode([token for token in tokens if token < self.end]))
@@ -67,14 +62,16 @@ class Whisper:
         return self._decoder.remember(self._encode(whisper_features(samples, self._bands)))
 
     @torch.inference_mode()
-    def transcribe(self, samples: Samples, draft: Draft | None = None, encoded: Memory | None = None) -> Decoding:
+    def transcribe(
+        self, samples: Samples, draft: Draft | None = None, encoded: Memory | None = None
+    ) -> Decoding[Memory]:
         """The likeliest token at every step. A draft is checked many tokens at a time and is kept only as far as it is
         just that, so it changes the time taken and never what is heard."""
         memory = encoded or self.encode(samples)
         states, _ = self._decoder.run(memory, self._prompt[:-1], 0)
         no_speech = float(self._decoder.logits(states[:1]).softmax(dim=1)[0, self._no_speech])
 
-        most = min(self._decoder.longest - len(self._prompt) - _LOOKAHEAD, 16 + len(samples) * _TOKENS_PER_S // RATE)
+        most = min(self._decoder.longest - len(self._prompt) - _LOOKAHEAD, most_tokens(samples))
         tokens: list[int] = []
         scores: list[float] = []
         looks = []
@@ -84,24 +81,21 @@ class Whisper:
             states, look = self._decoder.run(memory, [known[-1], *guess], len(known) - 1)
             likelihoods = self._log_probabilities(states).cpu().numpy()  # NumPy finds the best five times sooner
             chosen = likelihoods.argmax(axis=1).tolist()
-            kept = _shared(chosen, guess) + 1
+            kept = shared_start(chosen, guess) + 1
             tokens += chosen[:kept]
             scores += likelihoods[range(kept), chosen[:kept]].tolist()
             looks.append(look[:, :kept])
-            if (start := _loop_start(tokens)) is not None:
+            if (start := loop_start(tokens)) is not None:
                 del tokens[start:], scores[start:]
                 break
-        attention = torch.cat(looks, dim=1)[:, : len(tokens)].float().cpu().numpy()
-        return Decoding(
-            tokens=tokens, log_probabilities=scores, attention=attention, no_speech=no_speech, memory=memory
-        )
+        times = partial(by_attention, torch.cat(looks, dim=1)[:, : len(tokens)].float().cpu().numpy())
+        return Decoding(tokens=tokens, log_probabilities=scores, token_times=times, no_speech=no_speech, memory=memory)
 
     @torch.inference_mode()
-    def log_ratio(self, decoding: Decoding, count: int, rival: str) -> float | None:
-        """How much likelier the first `count` tokens of a decoding are than `rival`; None if that is too long."""
+    def log_ratio(self, decoding: Decoding[Memory], count: int, rival: str) -> float | None:
         own = decoding.tokens[:count]
         other = self.tokens(rival) + [self.end] * (self.end in own)
-        shared = min(_shared(own, other), len(other) - 1)
+        shared = min(shared_start(own, other), len(other) - 1)
         start = len(self._prompt) + shared - 1
         if not other or len(self._prompt) + len(other) > self._decoder.longest:
             return None
@@ -111,21 +105,3 @@ class Whisper:
 
     def _log_probabilities(self, states: torch.Tensor) -> torch.Tensor:
         return self._decoder.logits(states).log_softmax(dim=1).add_(self._allowed)
-
-
-def _shared(first: list[int], second: list[int]) -> int:
-    """How many tokens both start with."""
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
-
-
-def _loop_start(tokens: list[int]) -> int | None:
-    """Where the second turn of a loop starts, if the tokens end in one."""
-    for period in range(1, len(tokens) // _LOOP_TURNS + 1):
-        length = max(_LOOP_TOKENS, period * _LOOP_TURNS)
-        if length <= len(tokens) and tokens[-length:-period] == tokens[period - length :]:
-            start = len(tokens) - length + period
-            while start > period and tokens[start - 1] == tokens[start - 1 - period]:
-                start -= 1
-            return start
-    return None

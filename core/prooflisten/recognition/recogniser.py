@@ -1,0 +1,73 @@
+"""What every recogniser does, whichever engine runs it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from prooflisten.audio.block import Samples
+from prooflisten.manuscript.script import Script
+from prooflisten.models.threads import SpareThread
+from prooflisten.recognition.voicing import Voicing
+from prooflisten.settings.recognition import RecogniserSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """All that the listening models are loaded from."""
+
+    models: RecogniserSettings
+    language: str  # a code with no region, such as "en"
+    cache: Path
+    device: str  # "cpu" or "cuda"
+    threads: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Speech:
+    """One window of up to 30 s. The manuscript may save time, but must never change what is heard."""
+
+    samples: Samples
+    voicing: Voicing
+    script: Script | None = None
+    place: int = 0  # the manuscript's word at which the reading probably starts
+
+
+class TimedWord(NamedTuple):
+    text: str  # with its punctuation and the space before it
+    tokens: range  # its place in the model's output
+    start: int  # in frames of the window
+    end: int
+    probability: float
+
+
+class Sweep(Protocol):
+    """One unbroken run of the model over a window or a part of one, and the words that are kept from it."""
+
+    @property
+    def words(self) -> Sequence[TimedWord]: ...
+
+    def log_ratio(self, first: TimedWord, last: TimedWord, rivals: Iterable[str], *, with_next: bool) -> float | None:
+        """By how many nats its words from `first` to `last` are likelier than the best of the rival wordings.
+
+        `with_next` also counts how well each leads on to what follows. None if the model cannot say.
+        """
+
+
+class Recogniser(Protocol):
+    @property
+    def lookahead(self) -> int:
+        """How many windows beyond those in hand it can make a start on."""
+
+    def transcribe(
+        self, windows: Sequence[Speech], following: Sequence[Samples] = (), spare: SpareThread | None = None
+    ) -> list[Sequence[Sweep]]:
+        """For each window, its sweeps in order of time. `following` are the windows that later calls will bring."""
+
+    def as_it_writes(self, text: str) -> str:
+        """A manuscript's text in the model's own punctuation."""
+
+
+def unworded(sweeps: Sequence[Sweep], voicing: Voicing) -> list[tuple[int, int]]:
+    """The stretches of a window's voice that no word accounts for."""
+    return voicing.unworded([(word.start, word.end) for sweep in sweeps for word in sweep.words])
