@@ -8,6 +8,7 @@ from prooflisten.manuscript.numbers import MONTHS, cardinals, english_number, fo
 from prooflisten.manuscript.words import Wording
 
 _MOST_READINGS = 200  # of one phrase
+_LONGEST_SAID = 200  # characters; nobody reads out a longer word or number
 _ROMAN = re.compile(r"m{0,3}(cm|cd|d?c{0,3})(xc|xl|l?x{0,3})(ix|iv|v?i{0,3})")
 _ROMAN_VALUES = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100, "d": 500, "m": 1000}
 _MONTHS = {name[:length] for name in MONTHS for length in (3, 4, None)}
@@ -22,6 +23,8 @@ def phrase_readings(wording: Wording, span: range) -> list[str]:
 
 def word_readings(wording: Wording, index: int) -> list[str]:
     key = wording.keys[index]
+    if len(key) > _LONGEST_SAID:
+        return [key]
     if key.startswith("["):
         return ["", *english_number(key.strip("[]"))[:1]]
     if wording.language != "en":
