@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# Each test process loads models and starts workers of its own, so allow it about 5 GB.
+JOBS ?= 2
 BIN := .venv/bin
 
 .PHONY: demo test test-versions lint clean
@@ -9,7 +11,7 @@ demo: .venv/.installed
 test: .venv/.installed-dev
 	scripts/install-servers
 	scripts/install-browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses $(JOBS) --dist loadfile $(ARGS)
 
 # The declared minimums on the oldest Python, then the newest releases on the newest. It downloads about 6 GB.
 test-versions:

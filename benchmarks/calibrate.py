@@ -27,7 +27,7 @@ from prooflisten.proofing.evidence import Evidence
 from prooflisten.recognition.hearing import Hearing
 
 FAULTS_PER_HOUR = 250  # the prior: a confidence is a probability in a recording with this many word faults
-# Faults are planted evenly, but real ones are taken to be commoner where the recogniser is often wrong: this is the power.
+# Faults are planted evenly, but real ones are taken to be commoner where the recogniser is often wrong, by this power.
 HARDER_IS_LIKELIER = 0.7
 SHRINKAGE = 0.5  # keeps the weights small
 

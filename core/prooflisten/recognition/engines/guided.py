@@ -58,6 +58,7 @@ class GuidedRecogniser:
 
     def _sweeps(self, window: Speech, encoded: "Memory | None") -> Sequence[Sweep]:
         def decode(samples: Samples, encoded: "Memory | None" = None) -> "Decoding[Memory]":
-            return self._whisper.transcribe(samples, window.script and Drafter(window.script, window.place), encoded)
+            draft = Drafter(window.script, window.place) if window.script else None
+            return self._whisper.transcribe(samples, draft, encoded)
 
         return sweep_window(self._whisper, window, decode(window.samples, encoded), decode)

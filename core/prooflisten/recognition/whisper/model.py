@@ -1,4 +1,4 @@
-"""Whisper in torch: greedy transcription that a draft of the text makes faster, and the likelihood of other wordings."""
+"""Whisper in torch: greedy transcription that a draft makes faster, and the likelihood of other wordings."""
 
 import json
 from collections.abc import Callable, Sequence
