@@ -15,6 +15,7 @@ from piper import PiperVoice, SynthesisConfig
 from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
 BOOK = Path(__file__).parent / "book"
+RETAKES = Path(__file__).parent / "retakes"
 RATE = 44_100
 NARRATOR = "en/en_US/ljspeech/medium/en_US-ljspeech-medium"
 STAND_IN = "en/en_US/john/medium/en_US-john-medium"
@@ -60,12 +61,15 @@ def master(speech: np.ndarray) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("chapters", nargs="*", default=list(PERFORMANCES), help="such as 02; default: all")
-    for name in parser.parse_args().chapters:
-        performance = PERFORMANCES[name]
+    parser.add_argument("--retakes", action="store_true", help="make no mistakes, and write to examples/retakes")
+    arguments = parser.parse_args()
+    folder = RETAKES if arguments.retakes else BOOK
+    for name in arguments.chapters:
+        performance = Performance() if arguments.retakes else PERFORMANCES[name]
         text = (BOOK / f"{name}.txt").read_text(encoding="utf-8").replace(performance.written, performance.spoken)
         audio = master(narrate(text, performance.voice)) * 10 ** (performance.gain_db / 20)
         command = ["ffmpeg", "-y", "-v", "error", "-f", "f32le", "-ar", str(RATE), "-i", "-", "-b:a", "192k"]
-        subprocess.run([*command, str(BOOK / f"{name}.mp3")], input=audio.astype("<f4").tobytes(), check=True)
+        subprocess.run([*command, str(folder / f"{name}.mp3")], input=audio.astype("<f4").tobytes(), check=True)
         print(f"{name}.mp3: {len(audio) / RATE:.1f} s")
 
 
