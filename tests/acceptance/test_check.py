@@ -71,7 +71,7 @@ def test_fail_on_sets_the_exit_status_and_out_only_moves_the_reports(checked_cop
 
 def test_a_chapter_checked_alone_is_still_compared_with_its_book(checked_copy):
     checked_copy.run("check", "book/03.mp3")
-    assert [defect["kind"] for defect in checked_copy.read("defects.json")["defects"]] == ["delivery", "consistency"]
+    assert [defect["kind"] for defect in checked_copy.read("defects.json")["defects"]] == ["consistency", "delivery"]
 
 
 def test_a_word_list_entry_stays_with_the_project_and_decodes_nothing_again(checked_copy):

@@ -54,8 +54,7 @@ def test_only_a_replaced_chapter_is_decoded_and_its_old_defects_are_gone(checked
     (book / "02.mp3").write_bytes((book / "01.mp3").read_bytes())
     (book / "02.txt").write_text((book / "01.txt").read_text().replace("bread", "apples"))
     checked_copy.run("check", "book")
-    decoded = """SELECT DISTINCT file FROM blocks JOIN takes ON takes.id = take_id
-                 JOIN chapters ON chapters.id = chapter_id WHERE batch_id = 2 AND NOT reused"""
+    decoded = "SELECT DISTINCT file FROM blocks JOIN takes ON takes.id = take_id WHERE batch_id = 2 AND NOT reused"
     assert checked_copy.sql(decoded) == [("02.mp3",)]
     faults = [defect for defect in checked_copy.json("defects")["defects"] if not defect["context"].get("advisory")]
     assert [defect["file"] for defect in faults] == ["01.mp3", "03.mp3"]

@@ -77,8 +77,13 @@ def names():
 def length_playing(page):
     """Waits until sound really plays. The page's policy forbids the polling that Playwright does by itself."""
     return page.locator("audio").evaluate(
-        "async (a) => { while (a.paused || a.currentTime < 0.05) await new Promise((r) => setTimeout(r, 20));"
-        " return a.duration }"
+        """async (audio) => {
+          for (let tries = 0; tries < 1500; tries++) {
+            if (!audio.paused && audio.currentTime >= 0.05) return audio.duration;
+            await new Promise((resolve) => setTimeout(resolve, 20));
+          }
+          throw new Error("nothing plays");
+        }"""
     )
 
 
@@ -104,6 +109,8 @@ def test_a_producer_opens_a_batch_plays_a_defect_dismisses_it_reloads_and_export
         expect(page.locator(".chart circle")).to_have_count(9)
         expect(page.locator(".chart circle.outside")).to_have_count(2)
 
+        page.keyboard.press("j")
+        expect(page.locator("#card")).to_contain_text("Room tone at the start")
         page.keyboard.press("j")
         assert 3.5 < length_playing(page) < 5
         expect(page.locator("mark.current .written")).to_have_text("bread")

@@ -56,7 +56,7 @@ def test_on_default_settings_a_killed_step_is_done_within_a_minute(tmp_path, red
 
         cluster.wait_for(batch, seconds=60)
 
-        assert cluster.rows(select(DefectRow.message)) == []
+        assert cluster.rows(select(DefectRow.kind)) == [("delivery",)]  # the example's short room tone
 
 
 def test_a_stopped_worker_hands_its_step_back_and_a_hung_step_is_killed(tmp_path, redis_server):

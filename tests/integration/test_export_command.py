@@ -46,7 +46,7 @@ def test_the_pickup_list_leaves_out_the_dismissed_and_on_request_the_undecided(s
     assert dict(zip(header, misreading, strict=True)) == {
         **{"Chapter": "01.wav", "Page": "7", "Time": "1:21.200", "Issue": 'Read "horse" for "house"'},
         **{"Said": "horse", "Should be": "house", "Sentence": "The old house was dark."},
-        **{"Severity": "WARNING", "Kind": "substitution", "Note": "slowly"},
+        **{"Severity": "WARNING", "Kind": "substitution", "Note": "slowly", "To fix": "read the sentence again"},
     }
     assert undecided[0] == "02.wav"
     assert len(export("pickups", "--accepted-only", "--out", "-").splitlines()) == 2

@@ -132,7 +132,7 @@ def test_a_speechbrain_model_embeds_at_most_half_of_a_block(small_ecapa):
 def test_a_voice_model_that_will_not_load_is_one_line_with_the_remedy(tmp_path, damage):
     if damage == "weights":
         (save_ecapa(tmp_path / "model") / "embedding_model.ckpt").write_bytes(b"half a file")
-    with pytest.raises(ModelError, match=r"^the voice encoder .*model won't load .*speaker\.model.*$"):
+    with pytest.raises(ModelError, match=r"^the voice encoder .*model won't load: \D.*speaker\.model.*$"):
         choose_voice_model(Settings(speaker={"model": str(tmp_path / "model")}))
 
 
