@@ -10,7 +10,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from prooflisten.errors import ProoflistenError, UsageError, one_line
+from prooflisten.errors import ProoflistenError, UsageError, typed_line
 from prooflisten_cli.commands import (
     batches,
     bench,
@@ -123,7 +123,7 @@ def main() -> None:
 
 
 def _crash(error: Exception) -> NoReturn:
-    cause = f"{type(error).__name__}: {one_line(error)}"
+    cause = typed_line(error)
     _fail(f"stopped unexpectedly ({cause}); `prooflisten --verbose` with the same command shows where", Exit.UNCHECKED)
 
 

@@ -45,3 +45,9 @@ def one_line(error: BaseException) -> str:
     """The gist of any exception, fit for a defect or a terminal."""
     lines = str(error).strip().splitlines()
     return lines[0] if lines else type(error).__name__
+
+
+def typed_line(error: BaseException) -> str:
+    """The gist of an exception that we did not word, whose message may mean little without its type."""
+    name, line = type(error).__name__, one_line(error)
+    return name if line == name else f"{name}: {line}"

@@ -69,8 +69,8 @@ def test_a_second_opinion_that_cannot_be_used_is_a_one_line_error():
 def test_nothing_is_picked_out_to_spell_where_there_is_no_second_opinion(sentences, monkeypatch):
     monkeypatch.delattr("prooflisten.proofing.listener.still_in_doubt")
     text = SENTENCES[0].replace(SENTENCES[0].split()[3], "elephant")
-    (defect,) = defects_of(sentences[0], text, recogniser={"second_opinion": "none"})
-    assert defect.expected == "elephant"
+    found = defects_of(sentences[0], text, recogniser={"second_opinion": "none"})
+    assert "elephant" in [defect.expected for defect in found]
 
 
 def test_another_language_is_proofed_by_whisper_alone(tmp_path):

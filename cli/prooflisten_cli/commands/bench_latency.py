@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from prooflisten.errors import ProoflistenError, UsageError, one_line
+from prooflisten.errors import ProoflistenError, UsageError, one_line, typed_line
 from prooflisten.findings import Json
 from prooflisten_cli.number_flags import not_negative, positive
 from prooflisten_cli.terminal import clock_time, plain
@@ -68,7 +68,7 @@ def _sweep(lengths_s: list[float], plugin: str | None, consumer_s: float) -> lis
         run_batch(stages, stages.speech(min(lengths_s)), SYSTEM_CLOCK, lambda _: None)
         return [compare(stages, seconds, SYSTEM_CLOCK, consumer_s) for seconds in lengths_s]
     except Exception as error:
-        cause = f"{type(error).__name__}: {one_line(error)}"
+        cause = typed_line(error)
         raise ProoflistenError(f"--stages {plugin}: {cause}; `prooflisten -v` shows where") from error
 
 

@@ -95,7 +95,7 @@ def check(
     return CheckResult(
         duration_s=duration_s,
         measurements=tuple(sorted(findings.measurements + absent, key=lambda m: order.index(m.metric))),
-        defects=tuple(sorted(findings.defects, key=lambda defect: -1 if defect.start_s is None else defect.start_s)),
+        defects=tuple(sorted(findings.defects, key=lambda d: (-1 if d.start_s is None else d.start_s, d.kind))),
         transcript=transcript,
     )
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from prooflisten.checks.book import Book, BookChapter, BookEvidence
 from prooflisten.checks.chapter import ChapterEvidence, Lacking
 from prooflisten.checks.declaring import Check
-from prooflisten.errors import StorageError, one_line
+from prooflisten.errors import StorageError, typed_line
 from prooflisten.findings import Defect, Findings, Measurement
 from prooflisten.kinds import PIPELINE
 from prooflisten.settings import Options
@@ -54,7 +54,7 @@ def _run(
         raise
     except Exception as error:
         log.debug("the check %s failed", check.name, exc_info=True)
-        return [(None, PIPELINE.defect(f"The check {check.name} failed: {type(error).__name__}: {one_line(error)}"))]
+        return [(None, PIPELINE.defect(f"The check {check.name} failed: {typed_line(error)}"))]
 
 
 def _findings(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from prooflisten.errors import ModelError, one_line
+from prooflisten.errors import ModelError, typed_line
 
 _UNWRITABLE = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.ENOTDIR, errno.EEXIST)
 
@@ -24,7 +24,7 @@ def failing_as(what: str, remedy: str) -> Iterator[None]:
     except (ModelError, MemoryError):
         raise
     except Exception as error:
-        raise ModelError(f"{what}: {one_line(error).rstrip('.')}; {remedy}") from error
+        raise ModelError(f"{what}: {typed_line(error).rstrip('.')}; {remedy}") from error
 
 
 @contextmanager

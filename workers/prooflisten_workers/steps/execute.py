@@ -8,7 +8,7 @@ from threading import Event, Thread
 
 from sqlalchemy import select
 
-from prooflisten.errors import ModelError, ProoflistenError, StorageError, UnwritableError, one_line
+from prooflisten.errors import ModelError, ProoflistenError, StorageError, UnwritableError, one_line, typed_line
 from prooflisten.recognition.slot import SlotBusyError
 from prooflisten.store.database import now
 from prooflisten.store.leases import LeaseLostError, claim
@@ -79,7 +79,7 @@ def _attempt(job: Job) -> Outcome:
                 job.lease.release()
             raise
         is_expected = isinstance(error, ProoflistenError)
-        cause = one_line(error) if is_expected else f"{type(error).__name__}: {one_line(error)}"
+        cause = one_line(error) if is_expected else typed_line(error)
         ids = {"batch_id": job.batch.id, "step_id": job.step.id}
         log.info("%s %s failed: %s", job.step.kind, job.step.label, cause, exc_info=not is_expected, extra=ids)
         if in_cluster:
