@@ -13,6 +13,7 @@ PASSAGE_WORDS = 4  # this many words or more are a passage
 MOST_WORDS_WEIGHED = 50
 _LONGEST_READING = 12  # words, as in "one million two hundred and thirty thousand and five"
 _LONGEST_WRITTEN = 3
+_MOST_LETTERS_SOUNDED = 500  # a longer reading, such as of a page of digits, is compared by its letters alone
 # A reading pairs a few written words with any number of spoken ones, on either side. The shortest are tried first.
 _PAIRINGS = sorted(
     ((a, b) for a in range(_LONGEST_READING + 1) for b in range(_LONGEST_READING + 1) if a + b > 0),
@@ -90,7 +91,8 @@ def needs_second_opinion(difference: Difference) -> bool:
 def _forms(wording: Wording, span: range) -> frozenset[str]:
     readings = phrase_readings(wording, span)
     spelt = {"=" + without_accents(reading).replace(" ", "").replace("'", "") for reading in readings}
-    return frozenset(spelt.union(*(sounds(reading, wording.language) for reading in readings)))
+    sounded = (sounds(reading, wording.language) for reading in readings if len(reading) <= _MOST_LETTERS_SOUNDED)
+    return frozenset(spelt.union(*sounded))
 
 
 def _joined(differences: Iterable[Difference]) -> list[Difference]:
