@@ -117,7 +117,7 @@ def test_a_producer_opens_a_batch_plays_a_defect_dismisses_it_reloads_and_export
         page.keyboard.press("n")
         page.keyboard.type("the author agreed\n")
         page.keyboard.press("d")
-        page.get_by_role("option", name="Delivery ").last.click()
+        page.get_by_role("option", name="RMS is").click()
         expect(page.locator("#card dl")).to_contain_text("To fixraise by")
         page.get_by_role("listbox").get_by_role("option", name="The voice differs").click()
         page.keyboard.press("d")

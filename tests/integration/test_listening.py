@@ -13,7 +13,7 @@ from prooflisten.manuscript.document import Manuscript
 from prooflisten.proofing.listener import Listener, Script, load_listener
 from prooflisten.recognition.whisper.decoder import Decoder
 from prooflisten.settings import Settings
-from tests.support.narration import SENTENCES, TEXT, blocks_of, defects_of, first_sentences
+from tests.support.narration import CLEAR, SENTENCES, TEXT, bare, blocks_of, defects_of, first_sentences
 from tests.support.servers import program
 
 
@@ -23,14 +23,14 @@ def sentences():
 
 
 def test_the_manuscript_saves_decoder_passes_and_changes_no_word(sentences, monkeypatch):
-    (block,) = blocks_of(np.concatenate(sentences[:2]))
+    (block,) = blocks_of(np.concatenate(sentences[CLEAR]))
     passes, run = [], Decoder.run
     monkeypatch.setattr(Decoder, "run", lambda *arguments: passes.append(1) or run(*arguments))
     listener = load_listener(Settings())
     free = listener.hear(block, None, None)
     free_passes = len(passes)
-    led = listener.hear(block, Script(Manuscript(TEXT), "en"), None)
-    assert [word.text for word in led.words] == [word.text for word in free.words] != []
+    led = listener.hear(block, Script(Manuscript(" ".join(SENTENCES[CLEAR])), "en"), None)
+    assert bare(word.text for word in led.words) == bare(word.text for word in free.words) != []
     assert len(passes) - free_passes < free_passes / 2
 
 

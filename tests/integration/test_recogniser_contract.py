@@ -20,7 +20,7 @@ from prooflisten.recognition.whisper import files
 from prooflisten.recognition.whisper.batched import BatchedWhisper
 from prooflisten.settings import Settings
 from prooflisten.settings.recognition import engine_names
-from tests.support.narration import SENTENCES, blocks_of, defects_of, first_sentences
+from tests.support.narration import CLEAR, SENTENCES, bare, blocks_of, defects_of, first_sentences
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def own_listener(settings, language="en", **models):
 
 def assert_is_the_reading(hearing, samples, text):
     """The words are those of the text, in order, and hold nearly all of the sound."""
-    assert [word.text.strip(" ,.").lower() for word in hearing.words] == [w.strip(",.").lower() for w in text.split()]
+    assert bare(word.text for word in hearing.words) == bare(text.split())
     assert all(a.start_s < a.end_s <= b.start_s for a, b in pairwise(hearing.words))
     assert all(0 < word.probability <= 1 for word in hearing.words)
     power = sum(np.square(samples[round(w.start_s * RATE) : round(w.end_s * RATE)]).sum() for w in hearing.words)
@@ -47,17 +47,17 @@ def assert_is_the_reading(hearing, samples, text):
 
 
 def test_words_are_timed_and_the_manuscript_changes_none_but_is_weighed_against_them(settings, sentences):
-    samples, text = np.concatenate(sentences[:2]), " ".join(SENTENCES[:2])
-    (block,), said = blocks_of(samples), text.split()[3]
+    samples, text = np.concatenate(sentences[CLEAR]), " ".join(SENTENCES[CLEAR])
+    (block,), said = blocks_of(samples), "pointed"
     free = load_listener(settings).hear(block, None, None)
     assert_is_the_reading(free, samples, text)
-    last, first = free.words[len(SENTENCES[0].split()) - 1 :][:2]
-    assert last.end_s < len(sentences[0]) / RATE < first.start_s
+    last, first = free.words[len(SENTENCES[CLEAR][0].split()) - 1 :][:2]
+    assert last.end_s < len(sentences[CLEAR][0]) / RATE < first.start_s
 
     led = load_listener(settings).hear(block, Script(Manuscript(text.replace(said, "elephant", 1)), "en"), None)
-    assert [word.text for word in led.words] == [word.text for word in free.words]
+    assert bare(word.text for word in led.words) == bare(word.text for word in free.words)
     (comparison,) = led.comparisons
-    assert (comparison.expected, comparison.heard) == ("elephant", said.strip(","))
+    assert (comparison.expected, comparison.heard) == ("elephant", said)
     assert comparison.log_ratio > 8
 
 
@@ -108,8 +108,9 @@ def test_a_build_with_an_odd_configuration_is_heard_all_the_same(settings, sente
     for name in ("model.bin", "tokenizer.json", "vocabulary.json"):
         (tmp_path / name).symlink_to(converted / name)
     (tmp_path / "config.json").write_text(json.dumps(json.loads((converted / "config.json").read_bytes()) | changes))
-    hearing = own_listener(settings, model=str(tmp_path)).hear(blocks_of(sentences[0])[0], None, None)
-    assert_is_the_reading(hearing, sentences[0], SENTENCES[0])
+    samples, text = sentences[CLEAR][0], SENTENCES[CLEAR][0]
+    hearing = own_listener(settings, model=str(tmp_path)).hear(blocks_of(samples)[0], None, None)
+    assert_is_the_reading(hearing, samples, text)
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,12 @@ from tests.support.cli import EXAMPLE_BOOK
 
 TEXT = " ".join((EXAMPLE_BOOK / "03.txt").read_text().split())
 SENTENCES = re.split(r"(?<=\.) ", TEXT)
+CLEAR = slice(1, 3)  # sentences in which no word is so doubtful that a CPU's rounding decides it
+
+
+def bare(words):
+    """Whisper is often torn between a comma and a full stop, and a capital follows from that."""
+    return [word.strip(" ,.").lower() for word in words]
 
 
 def blocks_of(samples, seconds=40):

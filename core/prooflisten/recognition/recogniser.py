@@ -25,7 +25,7 @@ class Setup:
 
 @dataclass(frozen=True, kw_only=True)
 class Speech:
-    """One window of up to 30 s. The manuscript may save time, but must never change what is heard."""
+    """One window of up to 30 s. The manuscript may save time, but must favour no word."""
 
     samples: Samples
     voicing: Voicing

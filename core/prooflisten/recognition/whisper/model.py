@@ -66,7 +66,7 @@ class Whisper:
         self, samples: Samples, draft: Draft | None = None, encoded: Memory | None = None
     ) -> Decoding[Memory]:
         """The likeliest token at every step. A draft is checked many tokens at a time and is kept only as far as it is
-        just that, so it changes the time taken and never what is heard."""
+        just that, so it favours no word. Near a tie, the rounding of a longer pass may choose otherwise."""
         memory = encoded or self.encode(samples)
         states, _ = self._decoder.run(memory, self._prompt[:-1], 0)
         no_speech = float(self._decoder.logits(states[:1]).softmax(dim=1)[0, self._no_speech])
