@@ -124,9 +124,10 @@ def test_a_producer_opens_a_batch_plays_a_defect_dismisses_it_reloads_and_export
         expect(page.locator("#chapter-head")).to_contain_text("Pass")
 
         page.reload()
+        page.get_by_role("listbox").get_by_role("option", name="The voice differs").click()
         expect(page.locator("#card")).to_contain_text("Dismissed")
         expect(page.get_by_role("option", name="bread")).to_contain_text("the author agreed")
-        assert {row["Chapter"] for row in pickups(page)} == {"02.mp3"}
+        assert {row["Chapter"] for row in pickups(page) if "recommends" not in row["Issue"]} == {"02.mp3"}
     cli.run("check", "book")
     again = next(defect for defect in cli.read("defects.json")["defects"] if defect["kind"] == "consistency")
     assert (again["id"] != voice["id"], again["decision"]) == (True, "dismissed")

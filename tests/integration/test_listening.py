@@ -76,9 +76,9 @@ def test_nothing_is_picked_out_to_spell_where_there_is_no_second_opinion(sentenc
 def test_another_language_is_proofed_by_whisper_alone(tmp_path):
     said = "Buongiorno a tutti. La casa di mia madre ha 3 finestre. Domani andiamo al mare con la famiglia."
     subprocess.run([program("espeak-ng"), "-v", "it", "-s", "150", "-w", tmp_path / "it.wav", said], check=True)
-    skipped = "Il cane dorme sempre nel giardino"
-    text = said.replace("mia madre", "questa donna").replace("Domani", f"{skipped}. Domani")
+    skipped = "quando il sole tramonta dietro le colline"  # between words that Whisper is sure of in this voice
+    text = said.replace("mia madre", "questa donna").replace("al mare", f"al mare {skipped}")
     found = defects_of(decode_audio(str(tmp_path / "it.wav")), text, language="it")
     assert [defect.kind for defect in found] == [Kind.SUBSTITUTION, Kind.OMISSION]
     assert found[0].heard.endswith("mia madre")
-    assert found[1].expected.startswith(skipped)
+    assert found[1].expected == skipped
