@@ -127,7 +127,9 @@ def test_a_producer_opens_a_batch_plays_a_defect_dismisses_it_reloads_and_export
         page.get_by_role("listbox").get_by_role("option", name="The voice differs").click()
         expect(page.locator("#card")).to_contain_text("Dismissed")
         expect(page.get_by_role("option", name="bread")).to_contain_text("the author agreed")
-        assert {row["Chapter"] for row in pickups(page) if "recommends" not in row["Issue"]} == {"02.mp3"}
+        listed = [(row["Chapter"], row["Issue"].startswith("Room tone at the start")) for row in pickups(page)]
+        assert [chapter for chapter, is_advice in listed if is_advice] == ["01.mp3", "02.mp3", "03.mp3"]
+        assert {chapter for chapter, is_advice in listed if not is_advice} == {"02.mp3"}
     cli.run("check", "book")
     again = next(defect for defect in cli.read("defects.json")["defects"] if defect["kind"] == "consistency")
     assert (again["id"] != voice["id"], again["decision"]) == (True, "dismissed")
