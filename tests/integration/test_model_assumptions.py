@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 import zipfile
 
 import pytest
@@ -122,6 +123,17 @@ def test_without_the_extra_ge2e_fetches_only_its_weights_and_checks_them(tmp_pat
     assert voice.choose_voice_model(settings).name == "ge2e"
     next(tmp_path.glob("*.whl")).unlink()
     assert voice.load_voice_encoder("ge2e", settings).embed(speech()[: 4 * RATE]).shape == (256,)
+
+
+def test_an_installed_ge2e_file_that_is_not_the_published_one_is_refused_unread(tmp_path, monkeypatch):
+    package = tmp_path / "resemblyzer"
+    package.mkdir()
+    (package / "__init__.py").touch()
+    (package / "pretrained.pt").write_bytes(b"other weights")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "resemblyzer", raising=False)
+    with pytest.raises(ModelError, match=r"pretrained\.pt holds other weights.*reinstall"):
+        voice.choose_voice_model(Settings(speaker={"model": "ge2e"}, model_cache=tmp_path / "cache"))
 
 
 @pytest.fixture

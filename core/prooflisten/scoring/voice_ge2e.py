@@ -9,6 +9,7 @@ from prooflisten.audio.frames import HOP, power_spectra
 from prooflisten.audio.mel import mel_filters
 from prooflisten.models.device import torch_device
 from prooflisten.scoring.voice_encoder import VoiceEncoder
+from prooflisten.scoring.voice_ge2e_weights import read_tensors
 
 GE2E = "ge2e"
 FFT_SIZE, MEL_BANDS, SIZE, LAYERS = 400, 40, 256, 3
@@ -29,7 +30,7 @@ class Ge2eEncoder(VoiceEncoder):
         self._lstm = torch.nn.LSTM(MEL_BANDS, SIZE, LAYERS, batch_first=True)
         self._linear = torch.nn.Linear(SIZE, SIZE)
         network = torch.nn.ModuleDict({"lstm": self._lstm, "linear": self._linear})
-        state = torch.load(weights, map_location="cpu", weights_only=True)["model_state"]
+        state = read_tensors(weights)
         network.load_state_dict({key: state[key] for key in network.state_dict()})
         network.to(self._device).eval()
 

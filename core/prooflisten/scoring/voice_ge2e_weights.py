@@ -4,16 +4,21 @@ Installing that takes a C compiler and brings in librosa and numba, so without i
 """
 
 import hashlib
+import io
 import subprocess
 import sys
 import tempfile
 import zipfile
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from prooflisten.atomic import write_atomically
 from prooflisten.models.digests import file_digest
 from prooflisten.models.failures import ModelFilesError, writing_to
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 PACKAGE, MEMBER = "resemblyzer==0.1.4", "resemblyzer/pretrained.pt"
 SHA256 = "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"
@@ -30,6 +35,18 @@ def ge2e_weights(cache: Path) -> Path:
         with writing_to(cache), write_atomically(kept) as file:
             file.write(weights)
     return kept
+
+
+def read_tensors(path: Path) -> dict[str, "Tensor"]:
+    """The file is in an old format that newer torch reads only as a pickle, which could run code. So no other bytes
+    than the published ones are read, and those name nothing but tensors."""
+    import torch
+
+    weights = path.read_bytes()
+    if hashlib.sha256(weights).hexdigest() != SHA256:
+        raise ModelFilesError(f"{path} holds other weights than those of {PACKAGE}; reinstall that package")
+    tensors: dict[str, Tensor] = torch.load(io.BytesIO(weights), map_location="cpu", weights_only=False)["model_state"]
+    return tensors
 
 
 def _download() -> bytes:
