@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import ceil, floor
 
 from prooflisten.manuscript.script import Script
 from prooflisten.proofing.alignment import Difference
@@ -143,6 +144,26 @@ class AlignedText:
             first = min(beside, key=lambda at: max(timed[at].start_s - start_s, start_s - timed[at].end_s))
             stop = first + 1
         return range(self._written_at(first), self._written_at(stop - 1) + 1)
+
+    def times_of(self, written: range) -> tuple[float, float]:
+        """When these words of the manuscript were read, with whatever was said in their place or added among them.
+
+        For words that were all skipped, it is the pause in which they belong.
+        """
+        first = self._said_at(written.start).start
+        return self.heard.times(range(first, self._said_at(written[-1]).stop))
+
+    def _said_at(self, written: int) -> range:
+        """The heard words for one of the manuscript's. Those of a difference are shared out evenly."""
+        passed = bisect_right(self._unmatched, written, key=lambda gap: gap.expected.start)
+        if not passed:
+            return range(written - self.words.start, written - self.words.start + 1)
+        expected, heard = self._unmatched[passed - 1]
+        if written >= expected.stop:
+            return range(said := heard.stop + written - expected.stop, said + 1)
+        share = len(heard) / len(expected)
+        at = written - expected.start
+        return range(heard.start + floor(at * share), min(heard.stop, heard.start + ceil((at + 1) * share)))
 
     def _written_at(self, said: int) -> int:
         """The manuscript's word for a heard one; for an added one, the last before it."""
