@@ -15,14 +15,19 @@ from prooflisten_cli.commands import (
     batches,
     bench,
     check,
+    compare,
     database,
     doctor,
+    edit,
     export,
     gate,
     live,
     master,
     names,
+    pickups,
+    projects,
     queries,
+    receive,
     serve,
     services,
     simulate,
@@ -73,7 +78,12 @@ for command in (
     serve.serve,
     export.export,
     names.names,
+    pickups.pickups,
+    receive.receive,
+    edit.edit,
     master.master,
+    compare.compare,
+    projects.projects,
     live.live,
     simulate.simulate,
     services.up,
@@ -83,6 +93,7 @@ for command in (
     doctor.doctor,
 ):
     app.command()(command)
+app.add_typer(projects.app, name="project")
 app.add_typer(bench.app, name="bench")
 app.add_typer(database.app, name="db")
 

@@ -12,7 +12,18 @@ from prooflisten.errors import UsageError
 from prooflisten.settings import Settings
 from prooflisten.store.media import MediaStore
 from prooflisten.store.migrate import open_database
-from prooflisten_cli.review import api, pages
+from prooflisten_cli.review import (
+    api,
+    comparing,
+    joins,
+    listening,
+    narrators,
+    pages,
+    pickups,
+    retakes,
+    studio,
+    submitting,
+)
 from prooflisten_cli.review.context import Context
 from prooflisten_cli.review.guard import Guard, is_loopback
 from prooflisten_cli.review.refusals import refuse_on_errors
@@ -38,8 +49,8 @@ def create_app(settings: Settings) -> FastAPI:
         lifespan=lifespan,
     )
     app.state.context = context
-    app.include_router(api.router)
-    app.include_router(pages.router)
+    for routes in (api, submitting, retakes, pickups, joins, narrators, comparing, listening, studio, pages):
+        app.include_router(routes.router)
     app.middleware("http")(Guard(settings.serve_token))
     refuse_on_errors(app)
     return app

@@ -10,7 +10,7 @@ from prooflisten.store.database import Database
 if TYPE_CHECKING:
     from alembic.config import Config
 
-HEAD = "0006"  # known without Alembic, which is slow to import
+HEAD = "0007"  # known without Alembic, which is slow to import
 VERSION_TABLE = "prooflisten_version"  # not Alembic's default, which another application may use
 POSTGRES_LOCK_ID = 0x70726F6F
 

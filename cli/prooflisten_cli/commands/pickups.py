@@ -1,0 +1,2 @@
+def pickups() -> None:
+    raise NotImplementedError

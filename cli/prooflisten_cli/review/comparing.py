@@ -1,0 +1,5 @@
+"""Two batches or voices side by side."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

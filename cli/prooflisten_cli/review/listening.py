@@ -1,0 +1,5 @@
+"""Listening through a chapter."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Who reads which chapter."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Pickups, and what came back."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""The studio."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

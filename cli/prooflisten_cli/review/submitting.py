@@ -1,0 +1,5 @@
+"""Submitting work over HTTP."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

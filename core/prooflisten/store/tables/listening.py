@@ -1,0 +1,1 @@
+"""How far a chapter has been listened to."""

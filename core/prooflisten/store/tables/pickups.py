@@ -1,0 +1,1 @@
+"""What the narrator was asked to record again, and what came back."""

@@ -1,0 +1,1 @@
+"""Which reading of a passage the reviewer chose."""
