@@ -197,6 +197,7 @@ def _defect(defect: DefectRecord, takes: Mapping[int, Take], changed: Mapping[in
         "key": (defect["fingerprint"] or key_of(defect["id"]))[:16],
         "cause": _cause_key(defect),
         "fix": registry().remedy(defect["kind"], defect["context"]),
+        "details": defect["context"].get("details"),
         "page": defect["context"].get("page"),
         "blocks": stops_a_pass(judged),
         "dismissable": can_be_dismissed(judged),

@@ -72,6 +72,7 @@ class PageDefect(TypedDict):
     key: str  # equal for the same fault in the same audio
     cause: str | None  # equal for the places of one item
     fix: str
+    details: Json | None  # whatever is particular to its check
     page: str | None
     blocks: bool  # it stops its chapter from passing
     dismissable: bool

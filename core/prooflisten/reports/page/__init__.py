@@ -6,6 +6,7 @@ from prooflisten.reports.page.screen import Screen
 SCRIPTS = (
     "book.js",
     "items.js",
+    "additions.js",
     "player.js",
     "charts.js",
     "overview.js",

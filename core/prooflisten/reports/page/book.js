@@ -3,7 +3,7 @@
 const data = JSON.parse($("data").textContent);
 const isServed = !data.book;
 
-let book;
+const book = {};
 const chapters = new Map();
 const defects = new Map();
 const defectsByKey = new Map(); // a key outlives a re-check, which an id does not
@@ -39,7 +39,7 @@ function remembering(size, load) {
 function adopt(fresh) {
   const [oldChapters, oldDefects] = [new Map(chapters), new Map(defectsByKey)];
   for (const known of [chapters, defects, defectsByKey]) known.clear();
-  book = { left_out: { chapters: 0, passed: 0, duration_s: 0, defects: 0, places: 0 }, ...fresh };
+  Object.assign(book, { left_out: { chapters: 0, passed: 0, duration_s: 0, defects: 0, places: 0 } }, fresh);
   book.chapters = fresh.chapters.map((each, index) => {
     const chapter = Object.assign(oldChapters.get(each.id) ?? {}, each, { index, defects: [] });
     chapters.set(chapter.id, chapter);

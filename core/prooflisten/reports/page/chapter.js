@@ -37,6 +37,7 @@ async function drawChapter(chapter) {
   drawnChapter = chapter;
   const key = chapter && detailKey(chapter);
   drawChapterFacts();
+  drawAdditions("chapter", chapter);
   drawWaveform(chapter, null);
   fill($("text"));
   try {
@@ -122,6 +123,7 @@ function drawCard() {
   const { chapter, defect } = view;
   const nothing = view.remark ?? whyNoDefect(chapter);
   keepingFocus(() => fill($("card"), defect ? defectCard(defect) : html("p", { class: "quiet" }, nothing)));
+  drawAdditions("card", defect);
   revealPlace();
   markCurrent(false);
 }
@@ -166,6 +168,7 @@ function defectCard(defect) {
     canPlay(defect)
       ? html("div", { class: "listen" }, playButton(), closeUp(defect))
       : defect.play && defect.kind !== "delivery" && html("p", { class: "quiet" }, NO_SOUND),
+    slotsOf("card"),
     defect.item.count > 1 && placesStrip(defect),
     isServed && decisionControls(defect),
   ];

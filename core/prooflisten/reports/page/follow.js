@@ -57,6 +57,8 @@ function showNewer(fresh) {
   recoverDrafts(adopt(fresh));
   const after = looks();
   const changed = (part) => before[part] !== after[part];
+  if ($("review").hidden) drawAdditions("overview", book);
+  else for (const where of ["chapter", "card"]) drawAdditions(where, where === "card" ? view.defect : view.chapter);
   if (!changed("book")) return;
 
   if (changed("take") && !isListed(view.defect)) stop();

@@ -72,7 +72,8 @@ function actionFor(event) {
   const { target } = event;
   const key = event.key.toLowerCase();
   const isReviewing = !$("review").hidden;
-  if (target.matches("input:not([type=checkbox])")) {
+  if (target.matches("textarea")) return null;
+  if (target.matches("input:not([type=checkbox], [type=radio])")) {
     return (
       ["enter", "escape"].includes(key) && !event.isComposing && (() => $("defects").focus({ preventScroll: true }))
     );
@@ -80,7 +81,7 @@ function actionFor(event) {
   if (key === "escape") return () => (stop(), hideToast());
   if (target === $("defects") && LIST_KEYS[key]) return LIST_KEYS[key];
   if (!$("shortcuts").checked || target.matches("select")) return null;
-  if (key === " ") return isReviewing && !target.matches("button, input") && togglePlay;
+  if (key === " ") return isReviewing && !target.matches("button, input, summary") && togglePlay;
   // A key that is held down must not decide a row of defects unheard.
   return KEYS[key] ?? (isReviewing && !event.repeat && DEFECT_KEYS[key]);
 }
@@ -104,6 +105,7 @@ async function start() {
   if (isServed) recoverDrafts(items.values());
   $("tabs").hidden = $("tools").hidden = false;
   $("toast").addEventListener("click", hideToast);
+  fill($("chapter-additions"), slotsOf("chapter"));
   setUpDialogs();
   setUpFilters();
   drawProgress();

@@ -17,6 +17,7 @@ function drawOverview() {
       chart("Speech quality (MOS)", "mos_score"),
       chart("Voice similarity", "speaker_similarity"),
     ),
+    slotsOf("overview"),
     chapterPanel({
       wer_score: "WER",
       mos_score: "MOS",
@@ -25,6 +26,7 @@ function drawOverview() {
       peak_db: "Peak",
     }),
   );
+  drawAdditions("overview", book);
 }
 
 function headline() {

@@ -2,35 +2,41 @@
 
 const LISTEN_S = 30; // fetched at a time
 const audio = $("audio");
-let playing = null; // { chapter, takeId, span, continues }
+let playing = null; // { takeId, span, onEnd }
 
-const fetchSound = remembering(8, async (chapter, [start_s, end_s]) =>
-  (await request(`/page/takes/${chapter.take_id}/sound`, { start_s, end_s })).blob(),
+const fetchSound = remembering(8, async (takeId, [start_s, end_s]) =>
+  (await request(`/page/takes/${takeId}/sound`, { start_s, end_s })).blob(),
 );
-const servedSound = (chapter, span) => fetchSound(`${chapter.take_id} ${span}`, chapter, span);
+const servedSound = (takeId, span) => fetchSound(`${takeId} ${span}`, takeId, span);
 const canPlay = (defect) => Boolean(defect.play) && (isServed || isGiven(defect.sound));
 
 async function soundOf(defect) {
-  if (isServed) return servedSound(defect.chapter, defect.play);
+  if (isServed) return servedSound(defect.chapter.take_id, defect.play);
   const bytes = Uint8Array.from(atob(data.sounds[defect.sound]), (letter) => letter.charCodeAt(0));
   return new Blob([bytes], { type: "audio/mpeg" });
 }
 
 function playDefect(defect) {
-  if (canPlay(defect)) play({ chapter: defect.chapter, span: defect.play, continues: false }, soundOf(defect));
+  if (canPlay(defect)) play({ takeId: defect.chapter.take_id, span: defect.play }, soundOf(defect));
+}
+
+/** Up to a minute of any stored take. Only a served page can. */
+function playSpan(takeId, start_s, end_s, onEnd) {
+  const span = [Math.max(0, start_s), end_s];
+  play({ takeId, span, onEnd }, servedSound(takeId, span));
 }
 
 /** From anywhere in a chapter, on to its end. */
 function playFrom(chapter, start_s) {
   if (start_s >= chapter.duration_s) return stop();
-  const span = [start_s, start_s + LISTEN_S];
-  play({ chapter, span, continues: true }, servedSound(chapter, span));
-  if (span[1] < chapter.duration_s) servedSound(chapter, [span[1], span[1] + LISTEN_S]).catch(() => {});
+  const end_s = start_s + LISTEN_S;
+  playSpan(chapter.take_id, start_s, end_s, () => playFrom(chapter, end_s));
+  if (end_s < chapter.duration_s) servedSound(chapter.take_id, [end_s, end_s + LISTEN_S]).catch(() => {});
 }
 
 async function play(wanted, sound) {
   stop();
-  playing = Object.assign(wanted, { takeId: wanted.chapter.take_id });
+  playing = wanted;
   document.body.classList.add("playing");
   try {
     const blob = await sound;
@@ -64,10 +70,10 @@ function followPlayhead(sound) {
   const now_s = sound.span[0] + audio.currentTime;
   for (const playhead of document.querySelectorAll(".playhead")) {
     const [start_s, end_s] = [Number(playhead.dataset.start), Number(playhead.dataset.end)];
-    playhead.hidden = now_s < start_s || now_s > end_s;
+    playhead.hidden = sound.takeId !== view.chapter?.take_id || now_s < start_s || now_s > end_s;
     playhead.style.left = percent((now_s - start_s) / (end_s - start_s));
   }
   requestAnimationFrame(() => followPlayhead(sound));
 }
 
-audio.addEventListener("ended", () => (playing?.continues ? playFrom(playing.chapter, playing.span[1]) : stop()));
+audio.addEventListener("ended", () => (playing?.onEnd ?? stop)());
