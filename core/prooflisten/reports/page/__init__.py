@@ -26,7 +26,6 @@ SCRIPTS = (
     "main.js",
 )
 STYLES = (
-    "frame.css",
     "overview.css",
     "defects.css",
     "waveform.css",

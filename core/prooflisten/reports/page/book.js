@@ -9,32 +9,6 @@ const defects = new Map();
 const defectsByKey = new Map(); // a key outlives a re-check, which an id does not
 const view = { chapter: null, defect: null, remark: null, shown: [] }; // `defect` is a place, and `shown` has items
 
-async function request(path, query = {}, options = {}) {
-  // From the origin, since the page's own address may hold the sign-in, which fetch refuses.
-  const url = `${location.origin}${path}?${new URLSearchParams(query)}`;
-  const response = await fetch(url, options).catch(() => {
-    throw new Error("the server does not answer: is prooflisten serve still running?");
-  });
-  if (response.ok) return response;
-  const { detail } = await response.json().catch(() => ({}));
-  throw new Error(typeof detail === "string" ? detail : `the server answered ${response.status}`);
-}
-
-const requestJson = async (...parts) => (await request(...parts)).json();
-
-/** Remembers the last few answers, but not a failure. */
-function remembering(size, load) {
-  const known = new Map();
-  return (key, ...rest) => {
-    if (!known.has(key)) {
-      known.set(key, load(...rest));
-      known.get(key).catch(() => known.delete(key));
-      if (known.size > size) known.delete(known.keys().next().value);
-    }
-    return known.get(key);
-  };
-}
-
 /** A chapter or defect that was known stays the same object. Returns the items that were not known. */
 function adopt(fresh) {
   const [oldChapters, oldDefects] = [new Map(chapters), new Map(defectsByKey)];

@@ -11,11 +11,12 @@ from jinja2 import Environment, StrictUndefined
 from prooflisten.findings import Json
 
 SHARED = "prooflisten.reports.page"
+SHARED_SCRIPTS, SHARED_STYLES = ("elements.js", "requests.js"), ("base.css", "frame.css")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Screen:
-    """Every screen starts with `elements.js` and `base.css`."""
+    """Every screen starts with the shared scripts and styles."""
 
     package: str  # which holds its own files
     body: str
@@ -23,8 +24,8 @@ class Screen:
     styles: tuple[str, ...]
 
     def render(self, title: str, data: Json) -> str:
-        script = _joined(SHARED, ("elements.js",)) + _joined(self.package, self.scripts)
-        style = _joined(SHARED, ("base.css",)) + _joined(self.package, self.styles)
+        script = _joined(SHARED, SHARED_SCRIPTS) + _joined(self.package, self.scripts)
+        style = _joined(SHARED, SHARED_STYLES) + _joined(self.package, self.styles)
         # Nothing but this script runs, and nothing is loaded from anywhere else.
         policy = (
             f"default-src 'none'; script-src '{_digest(script)}'; style-src '{_digest(style)}'; "
