@@ -15,7 +15,7 @@ from av.stream import Disposition
 
 from prooflisten.audio.chapters import ChapterMark
 from prooflisten.audio.reader import read_mono
-from prooflisten.production.filters import Chunks, Filters, layout_of
+from prooflisten.production.filters import Chunks, Filters, ahead, layout_of
 from prooflisten.production.formats import CODECS, Format
 from prooflisten.production.tags import open_cover
 
@@ -24,7 +24,10 @@ MUXER_OPTIONS = {
     "mp4": {"movflags": "+faststart", "brand": "M4A "},  # PyAV puts no cover in FFmpeg's own M4A muxer
     "wav": {"rf64": "auto"},
 }
-ENCODER_OPTIONS = {"libmp3lame": {"compression_level": "5"}}
+ENCODER_OPTIONS = {
+    "libmp3lame": {"compression_level": "5"},
+    "aac": {"aac_coder": "fast"},  # by FFmpeg's manual it is worse only under 64 kbit/s
+}
 MARK_TICK = Fraction(1, 1000)
 
 
@@ -52,7 +55,7 @@ def write_audio(
         _add_marks(container, marks)
         if cover and codec.holds_cover:
             _add_cover(container, cover)
-        for chunk in chain(chunks, [None]):
+        for chunk in chain(ahead(chunks), [None]):
             for frame in to_samples.frames(chunk):
                 container.mux(stream.encode(frame))
         container.mux(stream.encode(None))

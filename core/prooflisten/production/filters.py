@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import av
@@ -17,6 +18,16 @@ HIGH_PASS_HZ = 70  # under the lowest voices
 BUTTERWORTH_Q = (0.5412, 1.3066)  # two stages, for 24 dB an octave
 LIMITER_RATE = 88_200  # or more, so that it sees the peaks between the samples
 ATTACK_MS, RELEASE_MS = 5, 60
+
+
+def ahead(chunks: Chunks) -> Iterator[Samples]:
+    """The same chunks, each made on a second thread while the last is being used."""
+    stream = iter(chunks)
+    with ThreadPoolExecutor(1, "ahead") as thread:
+        coming = thread.submit(next, stream, None)
+        while (chunk := coming.result()) is not None:
+            coming = thread.submit(next, stream, None)
+            yield chunk
 
 
 def layout_of(channels: int) -> str:

@@ -24,7 +24,7 @@ from prooflisten.production.treatment import Treatment, corrected, plan
 from prooflisten.settings import Settings
 from prooflisten.settings.section import Section
 
-VERSION = 1  # raise it if a recipe comes to give other bytes
+VERSION = 2  # raise it if a recipe comes to give other bytes
 MOST_RENDERS = 4
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from prooflisten.audio.block import Samples, to_samples
 from prooflisten.audio.meters import Levels, Meters
-from prooflisten.production.filters import ATTACK_MS, RELEASE_MS, Chunks, high_pass
+from prooflisten.production.filters import ATTACK_MS, RELEASE_MS, Chunks, ahead, high_pass
 from prooflisten.production.room_tone import DIGITAL_SILENCE_DB, RoomTone, RoomToneFinder
 
 SLICE_S = (ATTACK_MS + RELEASE_MS / 2) / 1000  # about how long the limiter holds a peak's surroundings down
@@ -52,6 +52,11 @@ class _Reader:
         peaks_db = np.clip(10 * np.log10(slices.max(axis=1) + 1e-20), LOWEST_PEAK_DB, HIGHEST_PEAK_DB)
         np.add.at(self._energy, np.rint((peaks_db - LOWEST_PEAK_DB) / PEAK_STEP_DB).astype(int), slices.sum(axis=1))
 
+    def along(self, chunks: Chunks) -> Chunks:
+        for chunk in chunks:
+            self.feed(chunk)
+            yield chunk
+
     def finish(self) -> Reading:
         return Reading(self._meters.levels(), self._energy)
 
@@ -60,8 +65,7 @@ def survey(chunks: Chunks, rate: int, channels: int) -> Survey | None:
     """None if there is no audio. Every chunk but the last must be a whole number of seconds long."""
     plain, filtered, filters = _Reader(rate, channels), _Reader(rate, channels), high_pass(rate, channels)
     finder, sums, frames, first, last = RoomToneFinder(rate, channels), np.zeros(channels), 0, None, 0
-    for chunk in chunks:
-        plain.feed(chunk)
+    for chunk in ahead(plain.along(chunks)):
         filtered.feed(filters(chunk))
         finder.feed(chunk)
         if (sounds := np.abs(chunk.ravel()) > 10 ** (DIGITAL_SILENCE_DB / 20)).any():
