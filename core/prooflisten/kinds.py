@@ -67,6 +67,13 @@ MISSING = DefectKind(
 UNREADABLE = DefectKind(
     name="unreadable", label="Unreadable", remedy="copy or export it again", severity=Severity.ERROR, stage="ingest"
 )
+TO_COME = DefectKind(
+    name="to_come",
+    label="Still to come",
+    remedy="record and check them, or dismiss this if they are no part of the book",
+    is_rule=True,
+    stage="ingest",
+)
 PIPELINE = DefectKind(
     name="pipeline", label="Pipeline", remedy="mend the cause, and check it again", severity=Severity.CRITICAL
 )

@@ -23,24 +23,26 @@ def gate(
     from prooflisten.settings import Mode
     from prooflisten.store.gate import project_verdict
     from prooflisten.store.queries import find_project
+    from prooflisten.store.to_come import titles_to_come
     from prooflisten_cli.store_access import reading
     from prooflisten_cli.summary import result_cell
 
     with reading() as session:
         found = find_project(session, project)
         verdict = project_verdict(session, found.id)
+        to_come = titles_to_come(session, [found.id]).get(found.id, [])
     if as_json:
         chapters = [{**asdict(chapter), "passed": not chapter.reasons} for chapter in verdict.chapters]
-        print(
-            to_json({"project": found.name, "passed": verdict.passed, "reasons": verdict.reasons, "chapters": chapters})
-        )
+        of_book = {"project": found.name, "passed": verdict.passed, "reasons": verdict.reasons, "to_come": to_come}
+        print(to_json(of_book | {"chapters": chapters}))
     else:
         rows = [(files, result_cell(False) if files else "", reason) for files, reason in _reasons(verdict)]
         if rows:
             print_table(("File", "Result", "Why"), rows)
         passed = sum(not chapter.reasons for chapter in verdict.chapters)
         total = counted(len(verdict.chapters), "chapter")
-        print(plain(f"{'PASS' if verdict.passed else 'FAIL'}: {passed} of {total} of {found.name} passed."))
+        rest = f", with {len(to_come)} still to come" if to_come else ""
+        print(plain(f"{'PASS' if verdict.passed else 'FAIL'}: {passed} of {total} of {found.name} passed{rest}."))
         if partly := sum(not Mode(chapter.mode).uses_models for chapter in verdict.chapters):
             print(f"{counted(partly, 'chapter')} ran only in generate or delivery mode, which do not listen.")
     raise typer.Exit(Exit.RAN if verdict.passed else Exit.FAILED)

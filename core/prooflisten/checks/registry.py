@@ -15,7 +15,7 @@ from prooflisten.checks.declaring import Check
 from prooflisten.checks.metrics import THRESHOLD, Metric
 from prooflisten.errors import UsageError, one_line
 from prooflisten.findings import Context
-from prooflisten.kinds import CLASH, MISSING, PIPELINE, UNREADABLE, DefectKind
+from prooflisten.kinds import CLASH, MISSING, PIPELINE, TO_COME, UNREADABLE, DefectKind
 from prooflisten.settings import Options
 
 ENTRY_POINTS = "prooflisten.checks"
@@ -81,7 +81,7 @@ def registry() -> Registry:
     kinds = (kind for check in checks.values() for kind in check.kinds)
     return Registry(
         checks=checks,
-        kinds=_by_name([*kinds, THRESHOLD, CLASH, MISSING, UNREADABLE, PIPELINE], "kind of defect"),
+        kinds=_by_name([*kinds, THRESHOLD, CLASH, MISSING, TO_COME, UNREADABLE, PIPELINE], "kind of defect"),
         metrics=_by_name((metric for check in checks.values() for metric in check.metrics), "metric"),
     )
 

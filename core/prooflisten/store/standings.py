@@ -13,6 +13,7 @@ from prooflisten.settings import Mode
 from prooflisten.store.chapter_state import Submitted, state_of
 from prooflisten.store.projects import lexicon_of, lock_project
 from prooflisten.store.tables import Batch, Chapter, DefectRow, ManuscriptRow, Standing, Take
+from prooflisten.store.to_come import restate_to_come
 
 NO_SYNC = {"synchronize_session": False}
 
@@ -43,6 +44,7 @@ def restate(session: Session, project_id: int, which: ColumnElement[bool] | None
         session.execute(insert(Standing).execution_options(render_nulls=True), standings)
         session.execute(update(Chapter), shown_takes)
     mark_superseded(session, DefectRow.chapter_id.in_(chapters))
+    restate_to_come(session, project_id)
 
 
 def mark_superseded(session: Session, defects: ColumnElement[bool]) -> None:

@@ -50,16 +50,16 @@ def omission(loss: Loss, chapter: PlacedFile, part: Part, manuscript: Manuscript
 
 def missing(losses: Sequence[Loss], before: str | None, after: str | None, manuscript: Manuscript) -> Defect:
     span = Span(losses[0].span.start, losses[-1].span.end)
-    first, last = (
-        f'"{loss.title}"' if loss.title else quote(loss.span, manuscript) for loss in (losses[0], losses[-1])
-    )
+    titles = [loss.title or quote(loss.span, manuscript) for loss in losses]
+    first, last = (f'"{titles[at]}"' if losses[at].title else titles[at] for at in (0, -1))
     what = first if len(losses) == 1 else f"{len(losses)} chapters, {first} to {last}"
     where = f"between {before} and {after}" if before and after else f"after {before}" if before else f"before {after}"
     context = _context(span, manuscript)
     return MISSING.defect(
         f"No audio for {what} ({_counted(context['words'])}, {where}); add the recording",
         expected=_wording(span, manuscript),
-        context=context | {"section": losses[0].title or None, "after_file": before, "before_file": after},
+        context=context
+        | Context(section=losses[0].title or None, after_file=before, before_file=after, details={"titles": titles}),
     )
 
 
