@@ -31,7 +31,7 @@ SIMILARITY = Metric(name="speaker_similarity", label="Voice similarity")
 SEVERAL_VOICES = 3  # if none of so many has most of the files, the book has no one narrator to differ from
 LONG_TURN = 4  # files in one other voice, for that reader to be their one cause
 CHAPTER_SPEECH_S = 120  # beside chapters this long, a brief first or last file holds the credits
-NAME_THE_READERS = "if that is meant, dismiss this, or name each file's reader in a manifest"
+NAME_THE_READERS = "if that is meant, say who reads what on the review page, or in a manifest"
 Found = tuple[BookChapter, Defect | Measurement]
 
 
