@@ -81,7 +81,9 @@ def registry() -> Registry:
     kinds = (kind for check in checks.values() for kind in check.kinds)
     return Registry(
         checks=checks,
-        kinds=_by_name([*kinds, THRESHOLD, CLASH, MISSING, TO_COME, UNREADABLE, PIPELINE], "kind of defect"),
+        # A plug-in may have taken the name of a later kind first.
+        kinds={TO_COME.name: TO_COME}
+        | _by_name([*kinds, THRESHOLD, CLASH, MISSING, UNREADABLE, PIPELINE], "kind of defect"),
         metrics=_by_name((metric for check in checks.values() for metric in check.metrics), "metric"),
     )
 
