@@ -34,6 +34,9 @@ class BatchFlags:
     mode: Annotated[
         str | None, Option("--mode", metavar="MODE", help="generate, delivery, test or audit.  [default: audit]")
     ] = None
+    raw: Annotated[
+        bool | None, Option("--raw/--no-raw", help="The recordings are unedited: list each retake, to be cut.")
+    ] = None
     reference: Annotated[
         list[str] | None,
         Option(
@@ -56,7 +59,7 @@ class BatchFlags:
     def settings(self) -> "Settings":
         from prooflisten.settings import load_settings
 
-        names = "profile", "language", "mode", "sensitivity", "block_seconds"
+        names = "profile", "language", "mode", "raw", "sensitivity", "block_seconds"
         return load_settings(**{name: getattr(self, name) for name in names})
 
     def request(self, priority: int = 0) -> "Request":

@@ -43,6 +43,7 @@ class Options(Section):
     block_seconds: float = Field(default=30.0, ge=1, le=600)
     sensitivity: Fraction = 0.5  # text defects with a confidence under 1 - sensitivity are left out
     always_list_words: bool = False  # also where the model is too weak for the language
+    raw: bool = False  # the recordings are unedited, so retakes are expected
     announcements: Annotated[tuple[str, ...], OneOrMore] = ()  # the project's own opening and closing credits
 
     max_wer: Fraction = 0.03
