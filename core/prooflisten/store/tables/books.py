@@ -17,6 +17,7 @@ from prooflisten.store.columns import Base, utc_now
 from prooflisten.store.file_path import FilePath
 
 WORDLESS = "wordless:"  # starts the key of a text with nothing to read, such as a scene break
+_REMOVED = text("removed_by IS NOT NULL")
 
 
 class Runner(StrEnum):
@@ -98,7 +99,11 @@ class ManuscriptRow(Base):
 
 class Chapter(Base):
     __tablename__ = "chapters"
-    __table_args__ = (UniqueConstraint("project_id", "file"),)
+    __table_args__ = (
+        UniqueConstraint("project_id", "file"),
+        Index(None, "project_id", "position", "id"),
+        Index("ix_chapters_removed", "project_id", sqlite_where=_REMOVED, postgresql_where=_REMOVED),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"))
@@ -121,6 +126,14 @@ class Take(Base):
             unique=True,
             sqlite_where=text("is_latest = 1"),
             postgresql_where=text("is_latest"),
+        ),
+        Index(
+            "ix_takes_may_fail",
+            "batch_id",
+            "chapter_id",
+            "passed",
+            sqlite_where=text("passed IS NOT 1 OR failure IS NOT NULL"),
+            postgresql_where=text("passed IS NOT TRUE OR failure IS NOT NULL"),
         ),
     )
 

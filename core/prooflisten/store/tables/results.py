@@ -13,6 +13,9 @@ from prooflisten.store.columns import Base, utc_now
 
 _STANDING = text("superseded IS NULL")
 _HAS_CAUSE = text("cause_key IS NOT NULL")
+_DECIDED = text("decided_at IS NOT NULL")
+_FAILED = text("status = 'failed'")
+_DUE = text("due IS NOT NULL")
 
 
 class Decision(StrEnum):
@@ -60,7 +63,10 @@ class TranscriptLine(Base):
 
 class MeasurementRow(Base):
     __tablename__ = "measurements"
-    __table_args__ = (UniqueConstraint("take_id", "metric"),)
+    __table_args__ = (
+        UniqueConstraint("take_id", "metric"),
+        Index("ix_measurements_failed", "take_id", sqlite_where=_FAILED, postgresql_where=_FAILED),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     take_id: Mapped[int] = mapped_column(ForeignKey("takes.id"))
@@ -78,7 +84,10 @@ class Standing(Base):
     """The take whose results stand for one aspect of a chapter."""
 
     __tablename__ = "standings"
-    __table_args__ = (Index(None, "take_id", "aspect"),)
+    __table_args__ = (
+        Index(None, "take_id", "aspect"),
+        Index("ix_standings_due", "take_id", sqlite_where=_DUE, postgresql_where=_DUE),
+    )
 
     chapter_id: Mapped[int] = mapped_column(ForeignKey("chapters.id"), primary_key=True)
     aspect: Mapped[str] = mapped_column(primary_key=True)
@@ -96,6 +105,7 @@ class DefectRow(Base):
         Index("ix_defects_standing", "id", sqlite_where=_STANDING, postgresql_where=_STANDING),
         Index("ix_defects_standing_project", "project_id", "id", sqlite_where=_STANDING, postgresql_where=_STANDING),
         Index("ix_defects_cause", "cause_key", "id", sqlite_where=_HAS_CAUSE, postgresql_where=_HAS_CAUSE),
+        Index("ix_defects_decided", "project_id", "decided_at", sqlite_where=_DECIDED, postgresql_where=_DECIDED),
         {"sqlite_autoincrement": True},
     )
 
