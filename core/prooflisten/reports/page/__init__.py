@@ -34,6 +34,7 @@ STYLES = (
     "places.css",
     "retakes.css",
     "joins.css",
+    "narrators.css",
 )
 REVIEW = Screen(package=__name__, body="page.html", scripts=SCRIPTS, styles=STYLES)
 
