@@ -56,6 +56,7 @@ class Batch(Base):
     project_id: Mapped[int] = mapped_column(ForeignKey("projects.id"), index=True)
     runner: Mapped[str]
     makes: Mapped[str | None]  # a `Making`; null if its audio was submitted
+    is_reply: Mapped[bool | None]  # its files are a narrator's pickups, and none of the book's chapters
     state: Mapped[str] = mapped_column(default=BatchState.QUEUED, index=True)
     priority: Mapped[int] = mapped_column(default=0)  # higher goes first
     source: Mapped[str]  # the submitted paths
@@ -63,7 +64,7 @@ class Batch(Base):
     afresh: Mapped[bool] = mapped_column(default=False)  # earlier batches stop counting
     notices: Mapped[list[Any]] = mapped_column(default=list)  # what it did to the project that may surprise
     fingerprint: Mapped[str]  # of inputs and options: an interrupted run finds its batch by it
-    token: Mapped[str] = mapped_column(default=lambda: uuid4().hex)  # names its folder in the media store
+    token: Mapped[str] = mapped_column(default=lambda: uuid4().hex, index=True)  # names its media folder
     options: Mapped[BatchOptions] = mapped_column(OptionsColumn)
     checks: Mapped[dict[str, CheckStamp]] = mapped_column(JSON, default=dict)  # by name
     lexicon: Mapped[list[Any]] = mapped_column(default=list)  # the project's word list when it was submitted
@@ -151,8 +152,9 @@ class Take(Base):
     audio_in_store: Mapped[bool] = mapped_column(default=False)
     span_start_s: Mapped[float | None]  # set for one chapter of an M4B
     span_end_s: Mapped[float | None]
-    manuscript_key: Mapped[str | None] = mapped_column(ForeignKey("manuscripts.key"))
-    text_key: Mapped[str | None]  # of the text that came with it, also if that is unreadable or was not proofed
+    manuscript_key: Mapped[str | None] = mapped_column(ForeignKey("manuscripts.key"), index=True)
+    # Of the text that came with it, also if that is unreadable or was not proofed.
+    text_key: Mapped[str | None] = mapped_column(index=True)
     whole_book: Mapped[bool] = mapped_column(default=False)
 
     # Each key covers all that its step's result depends on. A take with an equal key lends its result.
