@@ -4,8 +4,7 @@ from sqlalchemy import delete, func, select, update
 
 from prooflisten.errors import UsageError
 from prooflisten.findings import Kind, Severity
-from prooflisten.store.database import now
-from prooflisten.store.leases import NO_LEASE, UNDER_WAY, advance, lock_batch
+from prooflisten.store.leases import NO_LEASE, UNDER_WAY, advance, end_batch, lock_batch
 from prooflisten.store.projects import lock_project
 from prooflisten.store.queries import find_batch
 from prooflisten.store.results import FAILURE
@@ -33,7 +32,7 @@ def cancel_batch(worker: Worker, batch_id: int) -> bool:
             return False
         unfinished = update(Step).where(Step.batch_id == batch_id, Step.state.in_([*UNDER_WAY, StepState.WAITING]))
         session.execute(unfinished.values(state=StepState.CANCELLED, **NO_LEASE))
-        batch.state, batch.finished_at = BatchState.CANCELLED, now(session)
+        end_batch(session, batch, BatchState.CANCELLED)
     worker.media.remove_blocks(batch.token)
     return True
 

@@ -11,12 +11,14 @@ from datetime import timedelta
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import select, update
+from sqlalchemy import Select, select, update
 from sqlalchemy.orm import Session
 
+from prooflisten.errors import UsageError
 from prooflisten.store.database import Database, now
 from prooflisten.store.step_graph import GRAPH, WAVES
 from prooflisten.store.tables import WHOLE_BATCH, Batch, BatchState, Step, StepState
+from prooflisten.store.webhook import announce
 
 UNDER_WAY = (StepState.READY, StepState.RUNNING)
 NO_LEASE = {"lease_token": None, "lease_expires_at": None, "sent_at": None, "sent_to": None}
@@ -43,7 +45,7 @@ class Lease:
     @contextmanager
     def fenced(self, **changes: Any) -> Iterator[Session]:
         with self.database.write() as session:
-            lock_batch(session, self.batch.id)
+            session.execute(_locking(self.batch.id).with_only_columns(Batch.id))  # it may have been deleted
             self._renew(session, **changes)
             yield session
 
@@ -100,8 +102,13 @@ def claim(database: Database, step_id: int, host: str, lease_s: float) -> Lease 
 
 def lock_batch(session: Session, batch_id: int) -> Batch:
     """On SQLite the writing transaction is the lock."""
-    locked = select(Batch).where(Batch.id == batch_id).with_for_update(key_share=True)
-    return session.scalars(locked.execution_options(populate_existing=True)).one()
+    if batch := session.scalar(_locking(batch_id).execution_options(populate_existing=True)):
+        return batch
+    raise UsageError(f"batch {batch_id} has just been deleted with its project: check the book again")
+
+
+def _locking(batch_id: int) -> Select[Batch]:
+    return select(Batch).where(Batch.id == batch_id).with_for_update(key_share=True)
 
 
 def make_ready(session: Session, step_id: int, **changes: Any) -> None:
@@ -129,4 +136,10 @@ def advance(session: Session, batch_id: int, parcel: int) -> None:
                 for step_id in step_ids:
                     make_ready(session, step_id, ready_at=now(session))
                 return
-    session.execute(update(Batch).where(Batch.id == batch_id).values(state=BatchState.DONE, finished_at=now(session)))
+    end_batch(session, lock_batch(session, batch_id), BatchState.DONE)
+
+
+def end_batch(session: Session, batch: Batch, state: BatchState) -> None:
+    """The caller holds its lock."""
+    batch.state, batch.finished_at = state, now(session)
+    announce(session, batch)

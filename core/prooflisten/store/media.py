@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from enum import StrEnum
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
@@ -32,6 +34,14 @@ from prooflisten.store.tables import Take
 
 FULL_SCALE = 32768
 COPIED_AT_ONCE = 1 << 20
+_NAME = re.compile(r"[0-9a-z]+(/[0-9a-z]+)?")  # no row can lead out of its folder
+
+
+class Folder(StrEnum):
+    AUDIO = "audio"  # by key; also covers
+    EXCERPTS = "excerpts"  # a folder for each audio key
+    MANIFESTS = "manifests"  # by a batch's token
+    BLOCKS = "blocks"  # a folder for each batch's token
 
 
 def stamp(path: Path) -> str:
@@ -56,9 +66,8 @@ class MediaStore:
 
     def put_audio(self, key: str, source: Path) -> None:
         """`key` is the file's SHA-256. Raises AudioError, and stores nothing, if that is no longer so."""
-        with self._explained():
-            if self._files.exists(self._audio(key)):
-                return
+        if self.size_of_audio(key) is not None:
+            return
         digest = hashlib.sha256()
         with self._create(self._audio(key)) as copy:
             for piece in _pieces(source):
@@ -109,19 +118,21 @@ class MediaStore:
         _require_unchanged(take)
 
     def put_excerpt(self, key: str, sound: bytes) -> None:
-        with self._create(f"{self._root}/excerpts/{key}") as file:
+        """`key` starts with that of its audio, and a slash."""
+        with self.create(Folder.EXCERPTS, key) as file:
             file.write(sound)
 
     def excerpt(self, key: str) -> bytes | None:
-        return self._content(f"excerpts/{key}")
+        without_folder = key.rpartition("/")[2]  # as the first release filed them
+        return self._content(Folder.EXCERPTS, key) or self._content(Folder.EXCERPTS, without_folder)
 
     def put_manifest(self, token: str, lines: bytes) -> None:
         """A batch's, so that its lines can be listed again whatever becomes of the file."""
-        with self._create(f"{self._root}/manifests/{token}") as file:
+        with self.create(Folder.MANIFESTS, token) as file:
             file.write(lines)
 
     def manifest(self, token: str) -> bytes | None:
-        return self._content(f"manifests/{token}")
+        return self._content(Folder.MANIFESTS, token)
 
     def put_origin(self, key: str, folder: str) -> None:
         """Where the paths start in an exported list of lines. `key` is the list's SHA-256."""
@@ -130,7 +141,7 @@ class MediaStore:
 
     def origin_of(self, manifest: Path) -> Path | None:
         with suppress(OSError):  # reading it as a manifest will say why
-            folder = self._content(f"origins/{key_of_file(manifest)}")
+            folder = self._content("origins", key_of_file(manifest))
             return Path(os.fsdecode(folder)) if folder else None
         return None
 
@@ -146,13 +157,29 @@ class MediaStore:
 
     def remove_blocks(self, token: str, take_id: int | None = None) -> None:
         """Remove one take's blocks, or the whole batch's."""
-        folder = self._blocks(token) if take_id is None else f"{self._blocks(token)}/{take_id}"
+        self.remove(Folder.BLOCKS, token if take_id is None else f"{token}/{take_id}")
+
+    def create(self, folder: Folder, name: str) -> AbstractContextManager[BinaryIO]:
+        return self._create(self._path(folder, name))
+
+    def remove(self, folder: Folder, name: str) -> None:
+        path = self._path(folder, name)
         with self._explained(), suppress(FileNotFoundError):
-            if self._is_local:
+            if not self._is_local:
+                self._files.rm(path, recursive=True)
+            elif folder in (Folder.BLOCKS, Folder.EXCERPTS):
                 # fsspec would read brackets in the path as a pattern. Another step may be removing part of it.
-                shutil.rmtree(folder, ignore_errors=True)
+                shutil.rmtree(path, ignore_errors=True)
             else:
-                self._files.rm(folder, recursive=True)
+                Path(path).unlink()
+
+    def sizes(self, folder: Folder) -> dict[str, int]:
+        """In bytes, of each whole file below the folder, by its path from there."""
+        top = f"{self._root}/{folder}"
+        with self._explained():
+            found = self._files.find(top, detail=True)
+        sizes = {path.removeprefix(f"{top}/"): int(about["size"]) for path, about in found.items()}
+        return {name: size for name, size in sizes.items() if not name.endswith(".partial")}
 
     def probe(self) -> None:
         """Prove that the store can be written."""
@@ -160,16 +187,21 @@ class MediaStore:
         self.put_block(token, 0, 0, np.zeros(1, np.float32))
         self.remove_blocks(token)
 
-    def _content(self, name: str) -> bytes | None:
+    def _content(self, folder: str, name: str) -> bytes | None:
         with self._explained(), suppress(FileNotFoundError):
-            return bytes(self._files.cat_file(f"{self._root}/{name}"))
+            return bytes(self._files.cat_file(self._path(folder, name)))
         return None
 
     def _audio(self, key: str) -> str:
-        return f"{self._root}/audio/{key}"
+        return self._path(Folder.AUDIO, key)
 
     def _blocks(self, token: str) -> str:
-        return f"{self._root}/blocks/{token}"
+        return self._path(Folder.BLOCKS, token)
+
+    def _path(self, folder: str, name: str) -> str:
+        if not _NAME.fullmatch(name):
+            raise LostMediaError(f"media store {self.name}: nothing can be named {name!r}; check the book again")
+        return f"{self._root}/{folder}/{name}"
 
     @contextmanager
     def _create(self, path: str) -> Iterator[BinaryIO]:

@@ -26,7 +26,8 @@ def ensure_project(session: Session, name: str) -> Project:
 
 def lock_project(session: Session, project_id: int) -> None:
     """Whoever also needs a batch's lock takes that first."""
-    session.execute(select(Project.id).where(Project.id == project_id).with_for_update(key_share=True))
+    if session.scalar(select(Project.id).where(Project.id == project_id).with_for_update(key_share=True)) is None:
+        raise UsageError(f"project {project_id} has just been deleted: check the book again")
 
 
 def ensure_project_id(session: Session, project_id: int) -> Project:

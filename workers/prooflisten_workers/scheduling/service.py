@@ -12,6 +12,7 @@ from prooflisten_workers.cluster.ports import require_free
 from prooflisten_workers.cluster.supervisor import Service
 from prooflisten_workers.scheduling.metrics import Metrics
 from prooflisten_workers.scheduling.scheduler import Scheduler
+from prooflisten_workers.webhook import sending_calls
 
 log = logging.getLogger(__name__)
 
@@ -32,4 +33,5 @@ def _serve(settings: Settings, metrics_address: str, metrics_port: int | None) -
         registry.register(Metrics(settings.cluster, database, lambda: scheduler.last_round_at))
         start_http_server(metrics_port, metrics_address, registry)
         log.info("metrics are on %s port %d", metrics_address, metrics_port)
-    scheduler.run()
+    with sending_calls(settings, database):
+        scheduler.run()

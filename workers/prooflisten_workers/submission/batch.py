@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import cast
 
 from sqlalchemy import exists, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import Session, aliased, object_session
 
 from prooflisten.findings import Findings, Measurement
 from prooflisten.inputs.listing import pack
 from prooflisten.kinds import CLASH
 from prooflisten.store.columns import storable
 from prooflisten.store.database import now, upsert
+from prooflisten.store.discards import hold_off_removals, reclaim_audio
 from prooflisten.store.media import MediaStore
 from prooflisten.store.projects import add_to_lexicon, lexicon_of
 from prooflisten.store.results import FAILURE, SUBMISSION, save_all_findings
@@ -29,6 +31,7 @@ FEWEST_CLIPS_TO_GROUP = 9
 
 
 def create_batch(session: Session, gathered: Gathered, runner: Runner, fingerprint: str | None = None) -> Batch:
+    hold_off_removals(session)
     placement = place(session, gathered)
     project = placement.project
     add_to_lexicon(session, project.id, gathered.lexicon)
@@ -70,6 +73,10 @@ def create_batch(session: Session, gathered: Gathered, runner: Runner, fingerpri
 
 
 def keep_manifest(media: MediaStore, batch: Batch, gathered: Gathered) -> None:
+    """In the transaction that stores the batch. It also makes sure of the audio that was put in the store before."""
+    files = {item.audio.key: item.audio.path for item in gathered.items if item.audio.key and gathered.audio_in_store}
+    clips = dict.fromkeys(clip["key"] for clip in gathered.reference_clips)
+    reclaim_audio(cast(Session, object_session(batch)), media, clips | files)
     if listed := {storable(item.entry.name): item.entry.listed for item in gathered.items if item.entry.listed}:
         media.put_manifest(batch.token, pack(listed))
 
