@@ -23,6 +23,7 @@ _REMOVED = text("removed_by IS NOT NULL")
 class Runner(StrEnum):
     EMBEDDED = "embedded"  # `check`, in its own process
     CLUSTER = "cluster"  # `submit`; the only batches that the scheduler touches
+    SERVER = "server"  # `serve`, in a child process
     LIVE = "live"
 
 
