@@ -4,7 +4,7 @@
     python benchmarks/mastering.py length chapter.mp3 --minutes 10 60
 
 A book is a folder, a manifest or a quoted pattern. Its masters are checked in delivery mode, which loads no model,
-unless you give --audit. Times are the process's CPU time, so a busy machine changes them little. Exits 1 if a file
+unless you give --audit. Run `length` on an idle machine: it times the whole command. Exits 1 if a file
 misses a rule that `master` did not name, if its MOS falls by more than 0.1, or if memory grows with the length.
 """
 
@@ -17,6 +17,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -44,18 +45,20 @@ NAMED = "SELECT context FROM defects WHERE take_id = ? AND kind = 'delivery'"
 
 class Cost(NamedTuple):
     status: int
+    elapsed_s: float
     cpu_s: float
     memory_mb: float
 
 
 def run(folder: Path, *arguments: object) -> Cost:
     command = [sys.executable, "-m", "prooflisten_cli", *map(str, arguments)]
+    started = time.monotonic()
     with (folder / "log").open("w") as log:
         environment = os.environ | {"PROOFLISTEN_HOME": str(folder / "home")}
         _, waited, usage = os.wait4(subprocess.Popen(command, stdout=log, stderr=log, env=environment).pid, 0)
     if (status := os.waitstatus_to_exitcode(waited)) not in (0, 1):
         sys.exit((folder / "log").read_text())
-    return Cost(status, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(status, time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def by_ffmpeg(path: str) -> dict[str, float]:
@@ -106,34 +109,21 @@ def measure_book(book: str, folder: Path, flags: argparse.Namespace) -> bool:
                 f"  limited {done['limiting_db']:.1f}  high-pass {done['high_pass']:d}  renders {done['renders']}"
                 f"  named {sorted(named)}" + (f"  NOT NAMED {sorted(unnamed)}" if unnamed else "")
             )
-    print(
-        f"{book}: {total_s / 60:.1f} min, exit {cost.status}, within {np.ptp(loudness):.1f} LU, "
-        f"{total_s / cost.cpu_s:.0f} times real time",
-        flush=True,
-    )
+    print(f"{book}: {total_s / 60:.1f} min, exit {cost.status}, within {np.ptp(loudness):.1f} LU", flush=True)
     return is_right
 
 
 def measure_length(chapter: Path, minutes: float, folder: Path, flags: argparse.Namespace) -> float:
-    loop = [
-        "ffmpeg",
-        "-v",
-        "error",
-        "-stream_loop",
-        "-1",
-        "-i",
-        chapter,
-        "-vn",
-        "-t",
-        str(minutes * 60),
-        "-ar",
-        "44100",
-    ]
-    subprocess.run([*loop, "-ac", str(flags.channels), long := folder / "long.wav"], check=True)
-    run(folder, "check", long, "--mode", "audit" if flags.audit else "delivery")
+    (book := folder / "book").mkdir()
+    for number in range(flags.chapters):  # each starts elsewhere, so that none lends its master to another
+        span = ["-ss", str(number), "-t", str(minutes * 60 / flags.chapters)]
+        form = ["-ar", "44100", "-ac", str(flags.channels), book / f"{number + 1}.wav"]
+        subprocess.run(["ffmpeg", "-v", "error", "-stream_loop", "-1", "-i", chapter, "-vn", *span, *form], check=True)
+    run(folder, "check", book, "--mode", "audit" if flags.audit else "delivery")
     extra = ["--m4b"] if flags.m4b else []
     cost = run(folder, "master", "--profile", flags.profile, "--out", folder / "final", "--no-sample", *extra)
-    print(f"{minutes:g} min: {minutes * 60 / cost.cpu_s:.0f} times real time, {cost.memory_mb:.0f} MB", flush=True)
+    speeds = f"{minutes * 60 / cost.elapsed_s:.0f} times real time ({minutes * 60 / cost.cpu_s:.0f} by CPU time)"
+    print(f"{minutes:g} min: {speeds}, {cost.memory_mb:.0f} MB", flush=True)
     return cost.memory_mb
 
 
@@ -144,6 +134,7 @@ def main() -> int:
     parser.add_argument("--profile", default="acx")
     parser.add_argument("--audit", action="store_true", help="check the book and its masters with the models too")
     parser.add_argument("--minutes", nargs="+", type=float, default=[10, 60])
+    parser.add_argument("--chapters", type=int, default=1)
     parser.add_argument("--channels", type=int, default=1)
     parser.add_argument("--m4b", action="store_true")
     flags, results = parser.parse_args(), []
