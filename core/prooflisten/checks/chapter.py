@@ -59,6 +59,7 @@ class ChapterEvidence:
     profile: Profile
     recurring: tuple[str, ...] = ()  # speech at its edges that the book's other files have too
     mishearing: Mishearing | None = None  # in the whole book
+    chosen_s: tuple[float, ...] = ()  # of a raw recording: a moment in each reading that a reviewer chose to keep
 
     def get(self, need: type) -> object:
         return getattr(self, CHAPTER_NEEDS[need][0])
@@ -105,7 +106,7 @@ class ChapterEvidence:
     def roles(self) -> Roles:
         events = self.frames.events if self.frames else ()
         reported = [event for event in events if (event.level_db or 0) > self.options.signal.noise_db]
-        return Roles(lambda: self._being_read, self.recorded.script, reported)
+        return Roles(lambda: self.being_read, self.recorded.script, reported)
 
     @cached_property
     def narration(self) -> Narration | None:
@@ -113,7 +114,7 @@ class ChapterEvidence:
             return None
         unworded = [stretch for hearing in self.recorded.hearings or () for stretch in hearing.unworded]
         has_manuscript = self.recorded.script is not None
-        return Narration(self.frames, self.words, unworded, lambda: self._being_read, has_manuscript=has_manuscript)
+        return Narration(self.frames, self.words, unworded, lambda: self.being_read, has_manuscript=has_manuscript)
 
     @cached_property
     def placement(self) -> Placement | None:
@@ -151,13 +152,13 @@ class ChapterEvidence:
 
     def with_sentence(self, defect: Defect) -> Defect:
         """A timed defect gets the sentence and page that were being read; with no manuscript, the sentence heard."""
-        if defect.start_s is None or "sentence" in defect.context or not self._being_read.heard:
+        if defect.start_s is None or "sentence" in defect.context or not self.being_read.heard:
             return defect
-        words = self._being_read.words_during(defect.start_s, defect.end_s or defect.start_s)
-        return replace(defect, context=defect.context | sentence_and_page(self._being_read.script, words))
+        words = self.being_read.words_during(defect.start_s, defect.end_s or defect.start_s)
+        return replace(defect, context=defect.context | sentence_and_page(self.being_read.script, words))
 
     @cached_property
-    def _being_read(self) -> AlignedText:
+    def being_read(self) -> AlignedText:
         if isinstance(self.aligned, AlignedText) and self.aligned.words and not self.aligned.is_unrelated:
             return self.aligned
         transcript = Manuscript("".join(word.text for word in self.words or ()))

@@ -18,6 +18,7 @@ from prooflisten.proofing.comparisons import compare, to_spell
 from prooflisten.proofing.differences import Comparer
 from prooflisten.proofing.names.listening import said_names, with_sounds
 from prooflisten.proofing.placing import place
+from prooflisten.proofing.retakes import apart
 from prooflisten.proofing.triage import still_in_doubt
 from prooflisten.recognition.clips import HeardClip, by_clip
 from prooflisten.recognition.engines import find_engine
@@ -72,28 +73,65 @@ class Listener:
         """Several short files, which share windows."""
         return self._hear(clips, None, following)
 
+    def hear_raw(self, block: Block, script: Script | None, previous: Hearing | None) -> Hearing:
+        """For a recording with its retakes left in. It takes two or three times as long."""
+        before = previous.place if previous and script else None
+        self.load(second_opinion=bool(block.turns))
+        with spare_thread(self._threads, wanted=True) as spare:
+            letters = self._with_letters([(Hearing(), apart.speech_to_spell(block))], spare)[0].letters
+            if letters:
+                layers = apart.layers_by_letters(block, letters, self._language)
+            else:
+                whole = self._hear_layers(block, [[block]], script, before, spare)[0]
+                if len(layers := apart.layers_by_voice(block, whole)) == 1:
+                    return whole
+            return apart.together(self._hear_layers(block, layers, script, before, spare), letters)
+
+    def _hear_layers(
+        self,
+        block: Block,
+        layers: Sequence[apart.Layer],
+        script: Script | None,
+        previous: int | None,
+        spare: SpareThread | None,
+    ) -> list[Hearing]:
+        packed, hearings = [pack(layer) for layer in layers], []
+        for layer, windows, later in zip(layers, packed, [*packed[1:], []], strict=True):
+            speech = [_speech(window, script, previous) for window in windows]
+            clips = self._transcribe(len(layer), windows, speech, [window.samples for window in later], spare)
+            whole = HeardClip(
+                [one for clip in clips for one in clip.sources], [v for clip in clips for v in clip.unworded]
+            )
+            hearings.append(self._with_sounds(self._verify(block, script, previous, whole)[0], block, spare))
+        return hearings
+
     def _hear(
         self, clips: Sequence[_Clip], previous: int | None, following: Sequence[Sequence[Block]]
     ) -> list[Hearing]:
-        windows, recogniser = pack([block for block, _ in clips]), self._recogniser
+        windows = pack([block for block, _ in clips])
         later = [window.samples for blocks in following for window in pack(blocks)]
         is_one_of_many = len(windows) + len(later) > 1 or self._was_followed
         self._was_followed = bool(later)
+        self.load()
         with spare_thread(self._threads, wanted=is_one_of_many) as spare:
-            speech = [self._speech(window, clips, previous) for window in windows]
-            with failing_as(f"the recogniser {self._models.model} failed", "check the device and its memory"):
-                sweeps = recogniser.transcribe(speech, later, spare)
-            heard = by_clip(len(clips), zip(windows, speech, sweeps, strict=True))
+            speech = [_speech(window, self._script_of(window, clips), previous) for window in windows]
+            heard = self._transcribe(len(clips), windows, speech, later, spare)
             found = [self._verify(*clip, previous, one) for clip, one in zip(clips, heard, strict=True)]
             spelt = zip(self._with_letters(found, spare), clips, strict=True)
             return [self._with_sounds(hearing, block, spare) for hearing, (block, _) in spelt]
 
-    def _speech(self, window: Window, clips: Sequence[_Clip], previous: int | None) -> Speech:
+    def _transcribe(
+        self, clips: int, windows: list[Window], speech: list[Speech], later: list[Samples], spare: SpareThread | None
+    ) -> list[HeardClip]:
+        with failing_as(f"the recogniser {self._models.model} failed", "check the device and its memory"):
+            sweeps = self._recogniser.transcribe(speech, later, spare)
+        return by_clip(clips, zip(windows, speech, sweeps, strict=True))
+
+    def _script_of(self, window: Window, clips: Sequence[_Clip]) -> Script | None:
         scripts = [script for clip in window.clips if (script := clips[clip][1])]
         if len(scripts) > 1:
             scripts = [Script(Manuscript(" ".join(script.manuscript.text for script in scripts)), self._language)]
-        script = scripts[0] if scripts else None
-        return Speech(samples=window.samples, voicing=Voicing.of(window.samples), script=script, place=previous or 0)
+        return scripts[0] if scripts else None
 
     def _verify(self, block: Block, script: Script | None, previous: int | None, clip: HeardClip) -> _Unspelt:
         hearing = Hearing(words=tuple(source.heard for source in clip.sources), unworded=tuple(clip.unworded))
@@ -144,6 +182,10 @@ class Listener:
     def _second_opinion(self) -> SecondOpinion | None:
         model = self._second_opinion_model
         return None if model is None else load_second_opinion(model, self._cache, self._setup.device)
+
+
+def _speech(window: Window, script: Script | None, previous: int | None) -> Speech:
+    return Speech(samples=window.samples, voicing=Voicing.of(window.samples), script=script, place=previous or 0)
 
 
 def _failing_to_load_recogniser(name: str) -> AbstractContextManager[None]:

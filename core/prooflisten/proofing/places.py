@@ -34,15 +34,19 @@ def place_in_text(script: Script, span: range) -> Context:
 
 def sentence_and_page(script: Script, span: range) -> Context:
     text, (start, end) = script.manuscript.text, _characters(script, span)
+    sentence = " ".join(text[slice(*sentence_span(text, start, min(end, start + LONGEST_TEXT)))].split())
+    page = script.manuscript.page_at(start)
+    return Context(sentence=sentence, page=page) if page else Context(sentence=sentence)
+
+
+def sentence_span(text: str, start: int, end: int) -> tuple[int, int]:
+    """The whole sentences that hold these characters."""
     first = max(0, start - SENTENCE_REACH)
     first = max(
         [first, *(match.end() for match in _SENTENCE_END.finditer(text, first, start + 1) if match.end() <= start)]
     )
-    reach = min(end, start + LONGEST_TEXT)
-    stop = _SENTENCE_END.search(text, reach, reach + SENTENCE_REACH)
-    sentence = " ".join(text[first : stop.end() if stop else reach + SENTENCE_REACH].split())
-    page = script.manuscript.page_at(start)
-    return Context(sentence=sentence, page=page) if page else Context(sentence=sentence)
+    stop = _SENTENCE_END.search(text, end, end + SENTENCE_REACH)
+    return first, stop.end() if stop else end + SENTENCE_REACH
 
 
 def _characters(script: Script, span: range) -> tuple[int, int]:
@@ -56,7 +60,7 @@ def _trails(fault: Suspicion, script: Script, heard: Transcript, within: range) 
     at, said = fault.difference.expected.start, fault.difference.heard
     if at in (within.start, within.stop):
         return at == within.stop
-    if not _opens_a_sentence(script.wording, at):
+    if not opens_a_sentence(script.wording, at):
         return False
     if said:
         keys, extra = script.wording.keys, " ".join(heard.keys[said.start : said.stop])[:LONGEST_TEXT]
@@ -64,7 +68,7 @@ def _trails(fault: Suspicion, script: Script, heard: Transcript, within: range) 
         like_last, like_next = (fuzz.ratio(extra, " ".join(side)[:LONGEST_TEXT]) for side in sides)
         if max(like_last, like_next) >= SAME_PASSAGE:
             return like_last > like_next
-        opens, closes = (_opens_a_sentence(heard, index) for index in (said.start, said.stop))
+        opens, closes = (opens_a_sentence(heard, index) for index in (said.start, said.stop))
         if opens != closes:
             return closes
     if said.start == 0 or said.stop == len(heard):
@@ -72,7 +76,7 @@ def _trails(fault: Suspicion, script: Script, heard: Transcript, within: range) 
     return fault.start_s - heard.timed[said.start - 1].end_s <= heard.timed[said.stop].start_s - fault.end_s
 
 
-def _opens_a_sentence(wording: Wording, index: int) -> bool:
+def opens_a_sentence(wording: Wording, index: int) -> bool:
     if not 0 < index < len(wording):
         return True
     return bool(_SENTENCE_END.search(wording.text, wording.words[index - 1].end, wording.words[index].start + 1))

@@ -59,7 +59,7 @@ def describe(paths: Sequence[Path], project: str | None, settings: Settings) -> 
             for name, file in zip(names, files, strict=True)
         ),
         is_whole_source=True,
-        options=BatchOptions.of(settings.model_copy(update={"mode": Mode.AUDIT}), profile),
+        options=BatchOptions.of(settings.model_copy(update={"mode": Mode.AUDIT, "raw": False}), profile),
         checks=registry().stamps(settings),
         reference_clips=[],
         lexicon=[],

@@ -28,9 +28,9 @@ def run_decode(job: Job) -> None:
     takes = {take.id: take for take in job.takes}
     is_last_attempt = job.step.attempts >= job.settings.cluster.max_attempts
     # On the last attempt clips go one at a time, so that the blame falls on the right one.
-    groups = list(_windows(job.blocks_of_run(), share=not is_last_attempt))
+    groups = list(_windows(job.blocks_of_run(), share=not (is_last_attempt or job.settings.raw)))
     readable = cache(lambda at: _readable(job, groups[at]))
-    lookahead = 0 if is_last_attempt else listener.lookahead
+    lookahead = 0 if is_last_attempt or job.settings.raw else listener.lookahead
     for at, group in enumerate(groups):
         job.take_in_hand(takes[group[0].take_id])
         following = [readable(later) for later in range(at + 1, len(groups))[:lookahead]]
@@ -75,6 +75,8 @@ def _decode(
     previous = _hearing_before(job, rows[0])
 
     def hear() -> list[Hearing]:
+        if job.settings.raw:
+            return [listener.hear_raw(*clips[0], previous)]
         if len(clips) > 1:
             return listener.hear_clips(clips, *following)
         return [listener.hear(*clips[0], previous, *following)]

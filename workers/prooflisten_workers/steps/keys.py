@@ -11,6 +11,7 @@ from prooflisten.audio import cutter, prepare
 from prooflisten.errors import ModelError
 from prooflisten.hashing import key_of
 from prooflisten.proofing.listener import listening_key
+from prooflisten.proofing.retakes import apart
 from prooflisten.scoring.blocks import scoring_key
 from prooflisten.settings import Settings
 from prooflisten.store.tables import Take
@@ -30,7 +31,8 @@ class Keys:
 
     def decode(self, take: Take) -> str | None:
         text = take.manuscript_key, self.settings.language
-        return self._listening and key_of(self._blocks(take), text, self._listening)
+        as_raw = [("raw", apart.VERSION)] if self.settings.raw else []
+        return self._listening and key_of(self._blocks(take), text, self._listening, *as_raw)
 
     def score(self, take: Take, voice_model: str | None) -> str | None:
         with suppress(ModelError):

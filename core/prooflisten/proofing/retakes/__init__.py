@@ -1,0 +1,1 @@
+"""Finding the abandoned attempts in a raw recording."""
