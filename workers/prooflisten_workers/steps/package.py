@@ -20,6 +20,7 @@ from prooflisten.hashing import key_of
 from prooflisten.production import mastering
 from prooflisten.production.audiobook import BookChapter, write_audiobook
 from prooflisten.production.sample import Body, sample_of
+from prooflisten.store.discards import reclaim_audio
 from prooflisten.store.recorded import WITH_EVIDENCE
 from prooflisten.store.tables import Extra, ExtraKind, Production, Take
 from prooflisten_workers.steps.produce import cover_of, keep, original_of, scratch_file
@@ -54,6 +55,7 @@ def _package(job: Job, extra: Extra, chapters: Chapters) -> None:
             outcome = PACKERS[extra.kind](job, extra.recipe, chapters, path)
             audio_key = keep(job, path)
     with job.lease.commit() as session:
+        reclaim_audio(session, job.worker.media, {audio_key: None})
         done = update(Extra).filter_by(batch_id=extra.batch_id, kind=extra.kind)
         session.execute(done.values(key=key, audio_key=audio_key, outcome=outcome))
 
