@@ -45,27 +45,34 @@ def discover(
         parts.append(_read(path, settings, finder, origin, wants_text=manuscript is None))
         count += len(parts[-1].entries)
         refuse_too_many(count, settings.max_batch_files, path)
-    files = _merge(parts, notices)
-    if manuscript is None:
-        files = with_subtitles(files, finder, notices)
-    entries = [chapter for entry in files for chapter in _split_at_marks(entry)]
+    entries = chapters_in(parts, manuscript and _full(manuscript), finder, notices)
     refuse_too_many(len(entries), settings.max_batch_files, wanted[0])
-    broken = [entry.name for entry in files if is_broken_link(entry.audio)]
+    broken = [entry.name for entry in entries if is_broken_link(entry.audio)]
     notices += notice_about(broken, "is a link that leads nowhere, or a loop of links; point it at the audio")
     checked = {entry.audio for entry in entries}  # a manifest among the paths may list both versions
     notices += notice_about(
         [shown(path.name) for path in versions if path not in checked], passed_over_remark(versions)
     )
-    if manuscript:
-        entries = [replace(entry, manuscript=_full(manuscript), text=None, whole_book=True) for entry in entries]
     homes = [path if path.is_dir() else path.parent for path in wanted]
     return Submission(
         name=(parts[0].name if len(parts) == 1 else shown(Path(os.path.commonpath(homes)).name)) or "default",
-        entries=_mark_whole_books(entries),
+        entries=entries,
         utterances=all(part.utterances for part in parts),
         notices=(*notices, *(notice for part in parts for notice in part.notices)),
         part_of=parts[0].part_of if len(parts) == 1 else None,
     )
+
+
+def chapters_in(
+    parts: Sequence[Submission], manuscript: Path | None, finder: Finder, notices: list[str]
+) -> tuple[Entry, ...]:
+    files = _merge(parts, notices)
+    if manuscript is None:
+        files = with_subtitles(files, finder, notices)
+    entries = [chapter for entry in files for chapter in _split_at_marks(entry, finder)]
+    if manuscript:
+        entries = [replace(entry, manuscript=manuscript, text=None, whole_book=True) for entry in entries]
+    return _mark_whole_books(entries)
 
 
 def _full(path: Path) -> Path:
@@ -90,12 +97,12 @@ def _read(path: Path, settings: Options, finder: Finder, origin: Path | None, *,
     if path.is_dir():
         metadata = finder.find(path / "metadata.csv")
         if metadata and finder.find(path / "wavs"):
-            return read_manifest(metadata, settings, wants_text=wants_text)
+            return read_manifest(metadata, settings, finder, wants_text=wants_text)
         if (metadata := finder.find(path / "metadata.jsonl")) and lists_lines(metadata, settings):
-            return read_manifest(metadata, settings, wants_text=wants_text)
+            return read_manifest(metadata, settings, finder, wants_text=wants_text)
         return read_folder(path, settings.max_batch_files, wants_text=wants_text)
     if is_manifest(path):
-        return read_manifest(path, settings, wants_text=wants_text, origin=origin)
+        return read_manifest(path, settings, finder, wants_text=wants_text, origin=origin)
     if suffix in _SPREADSHEETS:
         raise UsageError(f"{path}: a manifest must be CSV; save the sheet as CSV")
     if suffix in TEXT_SUFFIXES + SUBTITLE_SUFFIXES:
@@ -136,13 +143,13 @@ def _detail(entry: Entry) -> int:
     return bool(entry.manuscript or entry.text) + bool(entry.character)
 
 
-def _split_at_marks(entry: Entry) -> list[Entry]:
-    if entry.audio.suffix.lower() != ".m4b" or entry.text or entry.span_s:
+def _split_at_marks(entry: Entry, finder: Finder) -> list[Entry]:
+    if entry.audio.suffix.lower() != ".m4b" or entry.text or entry.span_s or not finder.exists(entry.audio):
         return [entry]
     from prooflisten.audio.chapters import chapter_marks
 
     try:
-        marks = chapter_marks(entry.audio)
+        marks = chapter_marks(finder.content(entry.audio))
     except AudioError:  # checking it will give the defect that says why
         return [entry]
     if len(marks) < 2:

@@ -59,8 +59,15 @@ class Finder:
     def __init__(self) -> None:
         self._listings: dict[Path, dict[str, str]] = {}
 
+    def exists(self, path: Path) -> bool:
+        return os.path.lexists(path)
+
+    def content(self, path: Path) -> Path:
+        """What to open for a file that exists."""
+        return path
+
     def find(self, path: Path) -> Path | None:
-        if os.path.lexists(path):
+        if self.exists(path):
             return path
         folder = self.find(path.parent) if path.parent != path else None
         name = folder and self._listing(folder).get(folded(path.name))

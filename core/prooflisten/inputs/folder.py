@@ -38,18 +38,30 @@ def read_folder(folder: Path, max_files: int, *, wants_text: bool) -> Submission
     files = _walk(folder, max_files)
     if not any(map(is_audio, files)):
         raise UsageError(f"{folder}: holds no audio files; give a folder of WAV, FLAC, MP3, M4B or the like")
+    book = book_in(folder, files, wants_text=wants_text)
+    unread = "was not read; if it is a manifest, give it in place of the folder"
+    notices = [f"{_name(folder, path)} {unread}" for path in likely_manifests(files) if path.parent == folder]
+    return replace(book, notices=(*book.notices, *notices))
+
+
+def likely_manifests(files: Sequence[Path]) -> list[Path]:
+    """By their names."""
+    recorded = {_key(path) for path in files if is_audio(path)}
+    return [
+        path
+        for path in files
+        if path.suffix.lower() in (".csv", ".jsonl") and may_be_a_book(path)
+        if path.suffix.lower() == ".csv" or _key(path) not in recorded  # a transcript is named after its audio
+    ]
+
+
+def book_in(folder: Path, files: Sequence[Path], *, wants_text: bool) -> Submission:
+    """By their names alone: no file is opened."""
     versions = passed_over(files)
     audio = [path for path in files if is_audio(path) and path not in versions]
     entries, spare = _pair(folder, audio, _with_suffix(files, TEXT_SUFFIXES) if wants_text else [])
     notices = notice_about([_name(folder, path) for path in versions], passed_over_remark(versions))
-    recorded = set(map(_key, audio))
-    notices += [
-        f"{_name(folder, path)} was not read; if it is a manifest, give it in place of the folder"
-        for path in files
-        if path.suffix.lower() in (".csv", ".jsonl") and path.parent == folder and _may_be_a_book(path)
-        if path.suffix.lower() == ".csv" or _key(path) not in recorded  # a transcript is named after its audio
-    ]
-    books = list(filter(_may_be_a_book, spare))
+    books = list(filter(may_be_a_book, spare))
     if any(entry.manuscript for entry in entries):
         unrecorded = _unrecorded(folder, entries, spare)
         subtitled = {(path.parent, _key(path)) for path in _with_suffix(files, SUBTITLE_SUFFIXES)}  # told of later
@@ -73,10 +85,10 @@ def holds_a_book(folder: Path, finder: Finder) -> bool:
     """Whether a manuscript that no audio is named after lies right in this folder."""
     files = [path for path in finder.children(folder) if not is_junk(path.name)]
     recorded = {_key(path) for path in files if is_audio(path)}
-    return any(_key(text) not in recorded and _may_be_a_book(text) for text in _with_suffix(files, TEXT_SUFFIXES))
+    return any(_key(text) not in recorded and may_be_a_book(text) for text in _with_suffix(files, TEXT_SUFFIXES))
 
 
-def _may_be_a_book(path: Path) -> bool:
+def may_be_a_book(path: Path) -> bool:
     return not _NOT_A_BOOK.fullmatch(folded(path.stem))
 
 

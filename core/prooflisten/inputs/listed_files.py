@@ -25,9 +25,9 @@ _MOST_LINES_NAMED = 5
 
 
 def entries_of(
-    rows: Sequence[Row], layout: Layout, path: Path, settings: Options
+    rows: Sequence[Row], layout: Layout, path: Path, settings: Options, finder: Finder
 ) -> tuple[tuple[Entry, ...], list[str]]:
-    finder, folder = Finder(), Path(layout.folder)
+    folder = Path(layout.folder)
     characters: dict[str, str] = {}  # "Anna" and "anna" are one voice
     files = [_audio_of(row, folder, finder, _where(row, path)) for row in rows]
     in_parts = {audio for row, audio in zip(rows, files, strict=True) if row.offset}
@@ -57,11 +57,10 @@ def entries_of(
     return tuple(entries.values()), notices
 
 
-def finds_any(rows: Sequence[Row], path: Path) -> bool:
+def finds_any(rows: Sequence[Row], path: Path, finder: Finder) -> bool:
     """Whether a file that it names by a relative path lies beside the manifest."""
-    finder = Finder()
     files = (_audio_of(row, path.parent, finder, _where(row, path)) for row in rows)
-    return any(audio.is_relative_to(path.parent) and os.path.lexists(audio) for audio in files)
+    return any(audio.is_relative_to(path.parent) and finder.exists(audio) for audio in files)
 
 
 def _where(row: Row, path: Path | str) -> str:
@@ -84,7 +83,7 @@ def _audio_of(row: Row, folder: Path, finder: Finder, where: str) -> Path:
     missing = []
     for place in places:
         audio = _locate(row.audio, place, finder, where)
-        if os.path.lexists(audio):
+        if finder.exists(audio):
             return audio
         if not is_audio(audio) and (guess := finder.with_any_suffix(audio.parent, audio.name, AUDIO_SUFFIXES)):
             return guess

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from prooflisten.errors import UsageError
 from prooflisten.inputs.entry import Submission
-from prooflisten.inputs.files import refuse_too_many, shown
+from prooflisten.inputs.files import Finder, refuse_too_many, shown
 from prooflisten.inputs.listed_files import entries_of, finds_any
 from prooflisten.inputs.listing import REGENERATE, Layout
 from prooflisten.inputs.ljspeech import lj_separator, read_lj_rows
@@ -36,15 +36,17 @@ def is_json(path: Path) -> bool:
 def lists_lines(path: Path, settings: Options) -> bool:
     """Whether a JSON file is a manifest, and not a report or some program's settings."""
     try:
-        first = next(read_records(_saved(path, settings).text, path).rows, None)
+        first = next(read_records(_saved(path, settings, Finder()).text, path).rows, None)
     except (UsageError, OSError):
         return False
     return bool(first and not first.is_id and (first.text or first.manuscript))
 
 
-def read_manifest(path: Path, settings: Options, *, wants_text: bool, origin: Path | None = None) -> Submission:
+def read_manifest(
+    path: Path, settings: Options, finder: Finder, *, wants_text: bool, origin: Path | None = None
+) -> Submission:
     """`origin` is the folder of the manifest that this one was exported from."""
-    saved = _saved(path, settings)
+    saved = _saved(path, settings, finder)
     layout = Layout(name=_name_to_regenerate(path), folder=str(path.parent), encoding=saved.encoding)
     rows, layout = (_read_json if is_json(path) else _read_table)(
         saved.text, layout, path, settings.max_batch_files + 1
@@ -53,9 +55,9 @@ def read_manifest(path: Path, settings: Options, *, wants_text: bool, origin: Pa
     if not rows:
         example = 'each as {"audio": "1.wav", "text": "Hello."}' if is_json(path) else "each below the header"
         raise UsageError(f"{path}: lists no files; add a row for {example}")
-    if origin and not finds_any(rows, path):
+    if origin and not finds_any(rows, path, finder):
         layout = replace(layout, folder=str(origin))
-    entries, notices = entries_of(rows, layout, path, settings)
+    entries, notices = entries_of(rows, layout, path, settings, finder)
     if wants_text and (bare := [entry.name for entry in entries if not (entry.manuscript or entry.text)]):
         notices.append(f"{path.name}: no text is given for {len(bare)} of its files, the first being {bare[0]}")
     return Submission(
@@ -67,11 +69,12 @@ def read_manifest(path: Path, settings: Options, *, wants_text: bool, origin: Pa
     )
 
 
-def _saved(path: Path, settings: Options) -> SavedText:
+def _saved(path: Path, settings: Options, finder: Finder) -> SavedText:
     limit = int(settings.max_manuscript_mb * MB)
-    is_too_large = path.stat().st_size > limit
+    content, opener = finder.content(path), gzip.open if path.suffix.lower() == ".gz" else open
+    is_too_large = content.stat().st_size > limit
     try:
-        data = b"" if is_too_large else read_bytes(path, limit + 1, gzip.open if path.suffix.lower() == ".gz" else open)
+        data = b"" if is_too_large else read_bytes(path, limit + 1, lambda _, mode: opener(content, mode))
     except (EOFError, zlib.error) as error:
         raise UsageError(f"{path}: is damaged; pack it again") from error
     if is_too_large or len(data) > limit:
