@@ -4,20 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from filelock import BaseFileLock, FileLock, Timeout
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, joinedload
 
 from prooflisten.hashing import key_of
-from prooflisten.store.leases import lock_batch
-from prooflisten.store.tables import Batch, BatchState, Runner, Step, StepState, Take
+from prooflisten.store.leases import lock_batch, make_ready
+from prooflisten.store.tables import Batch, Runner, Step, StepState, Take
 from prooflisten_workers.control import cancel_batch
-from prooflisten_workers.lanes import run_in_lanes
+from prooflisten_workers.lanes import UNFINISHED, run_in_lanes
 from prooflisten_workers.steps.failures import WORKER_DIED, retry_or_give_up
 from prooflisten_workers.steps.worker import Worker
 from prooflisten_workers.submission import Gathered, create_batch, keep_manifest
 from prooflisten_workers.submission.derived import Derived, create_derived_batch
-
-UNFINISHED = (BatchState.QUEUED, BatchState.RUNNING)
 
 
 @contextmanager
@@ -60,15 +58,23 @@ def is_being_run(worker: Worker, batch: Batch) -> bool:
 
 def run_batch(worker: Worker, batch_id: int) -> None:
     """Run the batch until it is done or cancelled. The caller holds its run lock."""
-    _take_over_leases(worker, batch_id)
-    run_in_lanes(worker, batch_id)
+    take_over_leases(worker, Step.batch_id == batch_id)
+    run_in_lanes(worker, Batch.id == batch_id)
 
 
-def _take_over_leases(worker: Worker, batch_id: int) -> None:
-    with worker.database.write() as session:
-        lock_batch(session, batch_id)
-        for step in session.scalars(select(Step).filter_by(batch_id=batch_id, state=StepState.RUNNING)).all():
-            retry_or_give_up(session, step, WORKER_DIED, worker.settings.cluster.max_attempts)
+def take_over_leases(worker: Worker, which: ColumnElement[bool], *, has_crashed: bool = True) -> None:
+    """End the leases of steps whose holder is gone. One that was stopped on purpose has used up no attempt."""
+    running = select(Step).join(Batch).where(which, Step.state == StepState.RUNNING)
+    with worker.database.read() as session:
+        batch_ids = {step.batch_id for step in session.scalars(running)}
+    for batch_id in batch_ids:
+        with worker.database.write() as session:
+            lock_batch(session, batch_id)
+            for step in session.scalars(running.where(Step.batch_id == batch_id)).all():
+                if has_crashed:
+                    retry_or_give_up(session, step, WORKER_DIED, worker.settings.cluster.max_attempts)
+                else:
+                    make_ready(session, step.id, attempts=Step.attempts - 1)
 
 
 def _note_new_stamps(session: Session, batch: Batch, gathered: Gathered) -> None:

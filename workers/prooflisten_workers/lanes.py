@@ -1,50 +1,59 @@
-"""The loop of `check`. The calling thread feeds the recogniser, while a second one reads, scores and proofs."""
+"""The loop of `check` and `serve`. The calling thread feeds the recogniser, while a second reads, scores and proofs."""
 
 import os
+from collections import defaultdict
+from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from threading import Condition, Event
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, select, true
 
 from prooflisten.recognition.slot import lower_priority
 from prooflisten.store.step_graph import NEEDS_RECOGNISER
-from prooflisten.store.tables import Batch, Step, StepState
+from prooflisten.store.tables import Batch, BatchState, Step, StepKind, StepState
+from prooflisten_workers.scheduling.policy import BatchLine, take_turns
 from prooflisten_workers.steps.execute import Outcome, run_step
 from prooflisten_workers.steps.worker import Stopped, Worker
 
+UNFINISHED = (BatchState.QUEUED, BatchState.RUNNING)
 IDLE_S = 0.2
 CORES_PER_SIDE_THREAD = 4
 SIDE_NICENESS = 9  # on top of the recogniser's: the side lane fills the gaps in its work, and does not hold it up
+ANY_STEP, NEEDS_NO_RECOGNISER = true(), ~NEEDS_RECOGNISER
+WORTH_TWO_LANES = NEEDS_RECOGNISER | ((Step.kind == StepKind.PRODUCE) & (Step.parcel > 1))
 
 
-def run_in_lanes(worker: Worker, batch_id: int) -> None:
-    """Until the batch is over. Whatever stops one lane has the other hand its step back, and is then raised."""
-    lanes = _Lanes(replace(worker, slot_patience_s=3.0, stopping=Event()), batch_id)
+def run_in_lanes(worker: Worker, which: ColumnElement[bool]) -> None:
+    """Until no batch that meets the condition is unfinished. Several take turns, as they do on the workers.
+
+    Whatever stops one lane has the other hand its step back, and is then raised.
+    """
+    lanes = _Lanes(replace(worker, slot_patience_s=3.0, stopping=Event()), which & Batch.state.in_(UNFINISHED))
     with ThreadPoolExecutor(1, "side", lower_priority, (worker.settings.niceness + SIDE_NICENESS,)) as thread:
         lanes.run(thread)
 
 
 class _Lanes:
-    def __init__(self, worker: Worker, batch_id: int) -> None:
+    def __init__(self, worker: Worker, is_wanted: ColumnElement[bool]) -> None:
         self._worker = self._for_others = worker
-        self._batch_id = batch_id
+        self._is_wanted = is_wanted
+        self._served: dict[ColumnElement[bool], Mapping[int, int]] = defaultdict(dict)
         self._step_ended = Condition()
         self._cores = worker.settings.threads or os.cpu_count() or 1
 
     def run(self, thread: ThreadPoolExecutor) -> None:
         # After two crashes in one place, steps run one at a time, so that the blame falls on the right one.
-        may_split = self._cores > 1 and not self._ready(Step.attempts > 1)
+        may_split = self._cores > 1 and not self._lines(Step.attempts > 1)
         side: Future[None] | None = None
         try:
             with suppress(Stopped):
                 while self._is_open():
-                    decode = self._ready(NEEDS_RECOGNISER)
-                    if decode and may_split and not side:
+                    if may_split and not side and self._lines(WORTH_TWO_LANES):
                         side = self._split(thread)
-                    if not (decode and self._run(self._worker, decode)):
+                    if not self._run_next(self._worker, NEEDS_RECOGNISER if side else ANY_STEP):
                         self._run_another()
         finally:
             self._worker.stopping.set()
@@ -69,15 +78,14 @@ class _Lanes:
 
     def _run_another(self) -> None:
         """A step that needs no recogniser, or else a short wait."""
-        if step_id := self._ready(~NEEDS_RECOGNISER):
-            self._run(self._for_others, step_id)
-        else:
+        if not self._run_next(self._for_others, NEEDS_NO_RECOGNISER):
             with self._step_ended:
                 self._step_ended.wait(IDLE_S)
 
-    def _run(self, worker: Worker, step_id: int) -> bool:
-        """False if the recogniser is someone else's."""
-        if run_step(worker, step_id) is Outcome.GAVE_WAY:
+    def _run_next(self, worker: Worker, kinds: ColumnElement[bool]) -> bool:
+        """False if no such step is ready, or if the recogniser is someone else's."""
+        chosen, self._served[kinds] = take_turns(self._lines(kinds), 1, self._served[kinds])
+        if not chosen or run_step(worker, chosen[0]) is Outcome.GAVE_WAY:
             return False
         self._wake()
         return True
@@ -88,9 +96,13 @@ class _Lanes:
 
     def _is_open(self) -> bool:
         with self._worker.database.read() as session:
-            return not (self._worker.stopping.is_set() or session.get_one(Batch, self._batch_id).is_over)
+            is_any_left = session.scalar(select(Batch.id).where(self._is_wanted).limit(1))
+        return bool(is_any_left) and not self._worker.stopping.is_set()
 
-    def _ready(self, condition: ColumnElement[bool]) -> int | None:
-        ready = select(Step.id).where(Step.batch_id == self._batch_id, Step.state == StepState.READY, condition)
+    def _lines(self, condition: ColumnElement[bool]) -> list[BatchLine[int]]:
+        """Each batch's first such step that is ready."""
+        ready = select(Step.id).where(Step.batch_id == Batch.id, Step.state == StepState.READY, condition)
+        firsts = select(Batch.id, Batch.priority, ready.order_by(Step.id).limit(1).scalar_subquery())
         with self._worker.database.read() as session:
-            return session.scalar(ready.order_by(Step.id).limit(1))
+            rows = session.execute(firsts.where(self._is_wanted)).all()
+        return [BatchLine(batch_id=batch, priority=priority, steps=[step]) for batch, priority, step in rows if step]
