@@ -37,7 +37,8 @@ def start_or_resume(worker: Worker, gathered: Gathered | Derived) -> Iterator[Ba
             else:
                 batch = create_batch(session, gathered, Runner.EMBEDDED, fingerprint)
                 keep_manifest(worker.media, batch, gathered)
-            still_wanted = select(Take.id).where(Take.batch_id == Batch.id, Take.is_latest).exists()
+            has_latest = select(Take.id).where(Take.batch_id == Batch.id, Take.is_latest).exists()
+            still_wanted = has_latest | Batch.is_reply.is_(True)  # a reply's takes are no chapter's latest
             abandoned = session.scalars(unfinished.where(Batch.project_id == batch.project_id, ~still_wanted)).all()
         for other in abandoned:
             if other.fingerprint == fingerprint or not is_being_run(worker, other):

@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,29 +18,27 @@ def gate(
     as_json: AsJson = False,
 ) -> None:
     """Exit 0 only if every chapter of the project passes, as its audio and text now are."""
+    from prooflisten.reports.documents import gate_document
     from prooflisten.reports.files import to_json
     from prooflisten.settings import Mode
     from prooflisten.store.gate import project_verdict
     from prooflisten.store.queries import find_project
-    from prooflisten.store.to_come import titles_to_come
     from prooflisten_cli.store_access import reading
     from prooflisten_cli.summary import result_cell
 
     with reading() as session:
         found = find_project(session, project)
         verdict = project_verdict(session, found.id)
-        to_come = titles_to_come(session, [found.id]).get(found.id, [])
+        document = gate_document(session, found, verdict)
     if as_json:
-        chapters = [{**asdict(chapter), "passed": not chapter.reasons} for chapter in verdict.chapters]
-        of_book = {"project": found.name, "passed": verdict.passed, "reasons": verdict.reasons, "to_come": to_come}
-        print(to_json(of_book | {"chapters": chapters}))
+        print(to_json(document))
     else:
         rows = [(files, result_cell(False) if files else "", reason) for files, reason in _reasons(verdict)]
         if rows:
             print_table(("File", "Result", "Why"), rows)
         passed = sum(not chapter.reasons for chapter in verdict.chapters)
         total = counted(len(verdict.chapters), "chapter")
-        rest = f", with {len(to_come)} still to come" if to_come else ""
+        rest = f", with {len(to_come)} still to come" if (to_come := document["to_come"]) else ""
         print(plain(f"{'PASS' if verdict.passed else 'FAIL'}: {passed} of {total} of {found.name} passed{rest}."))
         if partly := sum(not Mode(chapter.mode).uses_models for chapter in verdict.chapters):
             print(f"{counted(partly, 'chapter')} ran only in generate or delivery mode, which do not listen.")

@@ -1,27 +1,45 @@
 """What every request works with."""
 
 import threading
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import AbstractAsyncContextManager, ExitStack, closing, contextmanager
 from pathlib import Path as FilePath
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, HTTPException, Path, Request
+from fastapi.concurrency import contextmanager_in_threadpool
 from sqlalchemy.orm import Session
 
 from prooflisten.audio.reader import Span
 from prooflisten.reports.excerpts import wav_excerpt
-from prooflisten.store.database import Database
+from prooflisten.settings import Settings
 from prooflisten.store.media import MediaStore
+from prooflisten.store.migrate import open_database
 from prooflisten.store.queries import LARGEST_ID
 from prooflisten.store.tables import Take
+from prooflisten_cli.review.check_queue import CheckQueue
+from prooflisten_workers.serving.child import Child
+from prooflisten_workers.serving.dispatcher import Dispatcher
+from prooflisten_workers.serving.intake import Intake
+from prooflisten_workers.serving.runner import BatchRunner
+from prooflisten_workers.serving.scratch import Scratch
+from prooflisten_workers.steps.worker import Worker
+from prooflisten_workers.webhook import sending_calls
 
 FILES_KEPT = 3
 Row = TypeVar("Row")
 
 
 class Context:
-    def __init__(self, database: Database, media: MediaStore) -> None:
-        self.database, self.media = database, media
+    def __init__(self, settings: Settings, workers: bool | None = None) -> None:
+        self.settings = settings
+        self.database, self.media = open_database(settings.database), MediaStore(settings.media)
+        self.worker = Worker(settings=settings, database=self.database, media=self.media)
+        self.scratch = Scratch(settings.home)
+        self._runner = BatchRunner(self.worker, Child(self.scratch.own_folder))
+        self.dispatcher = Dispatcher(self.worker, self._runner.wake, workers)
+        self.intake = Intake(self.worker, self.dispatcher, self.scratch)
+        self.checker, self.check_queue = Child(self.scratch.own_folder), CheckQueue(settings.max_waiting_checks)
         self._fetched: dict[str, tuple[FilePath, ExitStack]] = {}  # the last used comes last
         self._lock = threading.Lock()
 
@@ -39,7 +57,24 @@ class Context:
                 self._fetched.pop(next(iter(self._fetched)))[1].close()
             return wav_excerpt(fetched[0], take, span)
 
+    def scratch_folder(self) -> AbstractAsyncContextManager[FilePath]:
+        return contextmanager_in_threadpool(self.scratch.folder())
+
+    @contextmanager
+    def at_work(self) -> Iterator[None]:
+        """Within this block batches are run and the webhook is called."""
+        with closing(self), sending_calls(self.settings, self.database):
+            self.scratch.sweep()
+            self._runner.start()
+            yield
+
+    def stop_work(self) -> None:
+        self.checker.close()
+        self._runner.stop()
+
     def close(self) -> None:
+        self.stop_work()
+        self.scratch.close()
         for _, stack in self._fetched.values():
             stack.close()
         self.database.close()

@@ -3,9 +3,10 @@
 import base64
 import hmac
 import ipaddress
-from collections.abc import Awaitable, Callable
 
 from fastapi import Request, Response
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from prooflisten_cli.review.refusals import is_for_a_script, refusal
 
@@ -27,13 +28,19 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
-    def __init__(self, token: str | None) -> None:
-        self._token = token
+    """It looks only at the headers, so nothing of a refused request's body is read."""
 
-    async def __call__(self, request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
-        response = self._refusal(request) or await answer(request)
-        response.headers.update(HEADERS)
-        return response
+    def __init__(self, app: ASGIApp, token: str | None) -> None:
+        self._app, self._token = app, token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        refused = self._refusal(Request(scope)) if scope["type"] == "http" else None
+        await (refused or self._app)(scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> Response | None:
         if _comes_from_another_site(request):

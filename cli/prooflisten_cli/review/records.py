@@ -24,7 +24,11 @@ class Batch(BaseModel):
 
     id: int
     project: str
+    project_id: int
     state: BatchState
+    passed: Annotated[bool | None, Field(description="Null until it is over. A cancelled batch has not passed")]
+    is_reply: Annotated[bool, Field(description="It holds a narrator's pickups, and its `passed` stays null")]
+    notices: Annotated[list[str], Field(description="What may surprise, such as a file that was passed over")]
     chapters_total: int
     blocks_done: int
     blocks_total: int

@@ -9,11 +9,11 @@ import uvicorn
 from fastapi import FastAPI
 
 from prooflisten.errors import UsageError
+from prooflisten.findings import Json
 from prooflisten.settings import Settings
-from prooflisten.store.media import MediaStore
-from prooflisten.store.migrate import open_database
 from prooflisten_cli.review import (
     api,
+    checking,
     comparing,
     joins,
     listening,
@@ -26,19 +26,22 @@ from prooflisten_cli.review import (
 )
 from prooflisten_cli.review.context import Context
 from prooflisten_cli.review.guard import Guard, is_loopback
-from prooflisten_cli.review.refusals import refuse_on_errors
+from prooflisten_cli.review.limits import BodyLimits
+from prooflisten_cli.review.refusals import OF_ANY_ROUTE, refusals, refuse_on_errors
 from prooflisten_cli.terminal import say
 
 SHORTEST_TOKEN = 16
+STOP_PATIENCE_S = 2  # for requests that are under way
 
 
-def create_app(settings: Settings) -> FastAPI:
-    context = Context(open_database(settings.database), MediaStore(settings.media))
+def create_app(settings: Settings, workers: bool | None = None) -> FastAPI:
+    """`workers` settles whether batches are left to the workers."""
+    context = Context(settings, workers)
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
-        yield
-        context.close()
+        with context.at_work():
+            yield
 
     app = FastAPI(
         title="prooflisten",
@@ -46,22 +49,24 @@ def create_app(settings: Settings) -> FastAPI:
         openapi_url="/api/openapi.json",
         docs_url=None,  # both viewers load their scripts from another site
         redoc_url=None,
+        responses=refusals(*OF_ANY_ROUTE),
         lifespan=lifespan,
     )
     app.state.context = context
-    for routes in (api, submitting, retakes, pickups, joins, narrators, comparing, listening, studio, pages):
+    for routes in (api, submitting, checking, retakes, pickups, joins, narrators, comparing, listening, studio, pages):
         app.include_router(routes.router)
-    app.middleware("http")(Guard(settings.serve_token))
-    refuse_on_errors(app)
+    app.add_middleware(BodyLimits, settings=settings)
+    app.add_middleware(Guard, token=settings.serve_token)  # the last to be added is the first to be met
+    refuse_on_errors(app, settings.home.expanduser().resolve())
     return app
 
 
-def run_server(settings: Settings, host: str, port: int) -> None:
+def run_server(settings: Settings, host: str, port: int, workers: bool | None = None) -> None:
     if not is_loopback(host) and not settings.serve_token:
         raise UsageError(f"--host {host} lets other machines in: set PROOFLISTEN_SERVE_TOKEN to a long secret first")
     if settings.serve_token and len(settings.serve_token) < SHORTEST_TOKEN:
         raise UsageError(f"setting serve_token is too easy to guess: use {SHORTEST_TOKEN} characters or more")
-    app = create_app(settings)
+    app = create_app(settings, workers)
     is_ipv6 = ":" in host
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if is_ipv6 else socket.AF_INET)
@@ -72,5 +77,15 @@ def run_server(settings: Settings, host: str, port: int) -> None:
         print(f"http://{f'[{host}]' if is_ipv6 else host}:{listener.getsockname()[1]}/", flush=True)
         sign_in = " Sign in with any name, and the token as the password." if settings.serve_token else ""
         say(f"Open that address to review.{sign_in} Ctrl-C stops the server.")
-        config = uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=5)
-        uvicorn.Server(config).run([listener])
+        _Server(app).run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, app: FastAPI) -> None:
+        options: Json = {"log_level": "warning", "server_header": False, "ws": "none"}
+        super().__init__(uvicorn.Config(app, timeout_graceful_shutdown=STOP_PATIENCE_S, **options))
+        self._context: Context = app.state.context
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._context.stop_work()  # first, so that callers who wait for a check get an answer
+        await super().shutdown(sockets)

@@ -36,8 +36,9 @@ class Listening:
         run = run_number(block.end_s, block.audio_s)
         previous = self.hearings[-1] if run == self._run else None
         listener = load_listener(self.settings)
+        hear = listener.hear_raw if self.settings.raw else listener.hear
         with RecogniserSlot(self.settings).hold():
-            hearing = at_low_priority(self.settings, lambda: listener.hear(block, self.script, previous))
+            hearing = at_low_priority(self.settings, lambda: hear(block, self.script, previous))
         self.hearings.append(Hearing.from_json(hearing.to_json()))  # rounded as the store has it
         self._run = run
 

@@ -68,6 +68,7 @@ def check(
     lexicon: Sequence[str] = (),
     announcements: Sequence[str] | None = None,
     sensitivity: float | None = None,
+    raw: bool | None = None,
     config: QualityConfig | None = None,
 ) -> CheckResult:
     """Check a file, a `(samples, rate)` pair, or an array with its `sample_rate`, against `text` if given.
@@ -75,21 +76,31 @@ def check(
     Unreadable audio and a model that won't load come back as defects; only a wrong argument raises (UsageError).
     No delivery profile applies unless one is named. While a capture is live on this host, the call waits.
     """
-    if text is not None and not (isinstance(text, str) and is_text(text)):
-        raise UsageError("text must be the words to be read, as a string; pass None to get a transcript only")
     settings = load_settings(
         profile=profile,
         mode=mode,
         language=language,
         sensitivity=sensitivity,
         announcements=announcements,
+        raw=raw,
         **as_settings(config),
     )
-    rules = load_profile(settings.profile or "none", settings.profiles)
-    source = as_source(audio, sample_rate)
     reference = None if reference_audio is None else as_source(reference_audio)
-    words = (lexicon,) if isinstance(lexicon, str) else tuple(lexicon)
-    script = None if text is None else Script(read_line(text), settings.language, words)
+    words = (lexicon,) if isinstance(lexicon, str) else lexicon
+    return check_with(settings, as_source(audio, sample_rate), text, reference, words)
+
+
+def check_with(
+    settings: Settings,
+    source: Path | ArrayAudio,
+    text: str | None,
+    reference: Path | ArrayAudio | None,
+    lexicon: Sequence[str],
+) -> CheckResult:
+    if text is not None and not (isinstance(text, str) and is_text(text)):
+        raise UsageError("text must be the words to be read, as a string; leave it out to get a transcript only")
+    rules = load_profile(settings.profile or "none", settings.profiles)
+    script = None if text is None else Script(read_line(text), settings.language, tuple(lexicon))
     checks = registry().stamps(settings)
     duration_s = transcript = None
     try:

@@ -124,6 +124,11 @@ def load_profile(name: str, custom: Mapping[str, Mapping[str, Any]] | None = Non
     return profile
 
 
+def profile_names(custom: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    """Those that need no file, in lower case."""
+    return list(dict.fromkeys(name.lower() for name in (*_built_in(), *custom)))
+
+
 def _no_rules(profile: str) -> UsageError:
     return UsageError(f"{profile} holds no rules, so every file would pass: add some, or use --profile none")
 

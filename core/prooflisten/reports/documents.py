@@ -1,4 +1,4 @@
-"""The content of `defects.json` and `report.json`."""
+"""The content of `defects.json`, `report.json` and `gate --json`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -9,10 +9,12 @@ from sqlalchemy.orm import Session
 
 from prooflisten.findings import Json, Severity, Status
 from prooflisten.proofing.credits.announcement import forgiven
+from prooflisten.store.gate import ProjectVerdict
 from prooflisten.store.items import find_items
 from prooflisten.store.queries import Scope, find_measurements
 from prooflisten.store.records import ItemRecord, MeasurementRecord
-from prooflisten.store.tables import Batch, Take
+from prooflisten.store.tables import Batch, Project, Take
+from prooflisten.store.to_come import titles_to_come
 from prooflisten.store.verdicts import batch_reasons, is_fully_checked
 
 
@@ -87,6 +89,16 @@ def report_document(session: Session, batch: Batch) -> ReportDocument:
         "profile": batch.options.profile,
         "notices": [batch.voice_notice] if batch.voice_notice and batch.voice_model else [],
         "chapters": chapters,
+    }
+
+
+def gate_document(session: Session, project: Project, verdict: ProjectVerdict) -> Json:
+    return {
+        "project": project.name,
+        "passed": verdict.passed,
+        "reasons": verdict.reasons,
+        "to_come": titles_to_come(session, [project.id]).get(project.id, []),
+        "chapters": [{**vars(chapter), "passed": not chapter.reasons} for chapter in verdict.chapters],
     }
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import Field, PositiveInt, ValidationError
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, ValidationError
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -20,6 +20,7 @@ from pydantic_settings import (
 from prooflisten.errors import UsageError, one_line
 from prooflisten.settings.cluster import ClusterSettings
 from prooflisten.settings.options import AnyCase, Options
+from prooflisten.settings.webhook import WebhookSecret, WebhookUrl
 from prooflisten.text_decoding import decode_text
 
 ENV_PREFIX = "PROOFLISTEN_"
@@ -44,6 +45,13 @@ class Settings(BaseSettings, Options):
     threads: PositiveInt | None = None  # for all model libraries together; unset, every core
     niceness: int = Field(default=10, ge=0, le=19)  # of the recogniser
     serve_token: str | None = None
+    max_upload_mb: PositiveFloat = 20_000.0  # all the files of one batch
+    upload_keep_hours: PositiveFloat = 72.0  # for an upload from the browser that was never finished
+    max_check_mb: PositiveFloat = 100.0  # of one POST /api/check
+    max_check_minutes: PositiveFloat = 15.0
+    max_waiting_checks: NonNegativeInt = 16  # beside the one that runs
+    webhook_url: WebhookUrl | None = None  # gets a signed POST when a batch ends
+    webhook_secret: WebhookSecret | None = None  # unset, one is made and kept in the database
     cluster: ClusterSettings = ClusterSettings()
 
     @classmethod

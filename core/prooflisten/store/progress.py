@@ -110,6 +110,13 @@ def _waiting_for(session: Session, batch: Batch, set_aside: list[Json]) -> str |
     only_decoding_is_ready = any_step(StepState.READY) and not any_step(StepState.READY, ~NEEDS_RECOGNISER)
     if only_decoding_is_ready and live:
         return f"a live capture on {', '.join(live)} to end"
+    others = select(Step.id).where(Step.state == StepState.RUNNING, Step.lease_expires_at > moment)
+    if batch.runner == Runner.SERVER:
+        failed = select(Step.error).filter_by(batch_id=batch.id, state=StepState.READY).where(Step.error.is_not(None))
+        if error := session.scalar(failed.limit(1)):
+            return f"another attempt after: {error}"
+        is_behind = session.scalar(others.join(Batch).where(Batch.runner == Runner.SERVER).limit(1))
+        return "its turn behind other batches" if is_behind else "the server to take it up"
     if batch.runner != Runner.CLUSTER:
         if any_step(StepState.RUNNING):
             return "you: it was interrupted, and the same command resumes it"
@@ -126,7 +133,6 @@ def _waiting_for(session: Session, batch: Batch, set_aside: list[Json]) -> str |
     failed = select(Step.error).where(Step.batch_id == batch.id, Step.state == StepState.READY, Step.ready_at > moment)
     if error := session.scalar(failed.limit(1)):
         return f"another attempt after: {error}"
-    others = select(Step.id).where(Step.state == StepState.RUNNING, Step.lease_expires_at > moment)
     if session.scalar(others.limit(1)):
         return "its turn behind other batches"
     return "the scheduler: check that it runs and can reach the broker"

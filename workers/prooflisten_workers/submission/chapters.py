@@ -28,7 +28,7 @@ def chapters_of(session: Session, batch: Batch, gathered: Gathered, moved_from: 
     """One for each item. A chapter that comes again on its own keeps its place in the book."""
     in_project = select(Chapter).where(Chapter.project_id == batch.project_id)
     known = session.scalars(in_project.order_by(Chapter.shown_take_id.asc().nulls_first())).all()
-    if moved_from:
+    if moved_from and gathered.folder:
         for chapter in known:
             chapter.source = _moved(chapter.source, moved_from, storable(gathered.folder))
     source, files = storable(gathered.source), [storable(item.entry.name) for item in gathered.items]

@@ -13,7 +13,7 @@ from prooflisten.errors import AudioError, ManuscriptError, UsageError
 from prooflisten.findings import Defect, Json
 from prooflisten.hashing import key_of, key_of_file
 from prooflisten.inputs.discover import discover
-from prooflisten.inputs.entry import Entry
+from prooflisten.inputs.entry import Entry, Submission
 from prooflisten.kinds import MISSING, UNREADABLE, audio_defect
 from prooflisten.manuscript.document import Manuscript
 from prooflisten.manuscript.lexicon_file import read_lexicon
@@ -66,7 +66,7 @@ class Gathered:
     project: str
     project_was_named: bool
     source: str
-    folder: str  # the one that holds all of the source; of a live capture, its file
+    folder: str | None  # the one that holds all of the source; of a live capture, its file; None for an upload
     afresh: bool = False
     is_capture: bool = False
     priority: int
@@ -101,17 +101,14 @@ class Gathered:
 def gather(request: Request, settings: Settings, media: MediaStore, *, copy_audio: bool) -> Gathered:
     """With `copy_audio`, the audio goes into the media store, so that workers need nothing from this disk."""
     submission = discover(request.paths, settings, request.manuscript, media.origin_of)
-    entries, notices = submission.entries, submission.notices
-    if settings.mode is Mode.TEST and len(entries) > 1:
-        entries = entries[:1]
-        notices += (f"test mode checks one chapter: {entries[0].name}",)
-    profile = load_profile(settings.profile or ("none" if submission.utterances else "acx"), settings.profiles)
+    entries, notices = wanted_of(submission, settings)
+    options = options_for(submission, settings)
     checks = registry().stamps(settings)
     lexicon = read_lexicon(request.lexicon) if request.lexicon else []
-    clips = [_reference_clip(who, clip, entries, settings, media) for who, clip in request.references.items()]
+    clips = [reference_clip(who, clip, entries, settings, media) for who, clip in request.references.items()]
 
     # A mode that proofs nothing reads the texts too, to notice that one has changed.
-    texts = {source: _read_text(*source, settings) for source in {(e.manuscript, e.text) for e in entries}}
+    texts = {source: read_text(*source, settings) for source in {(e.manuscript, e.text) for e in entries}}
     problem = texts[entries[0].manuscript, entries[0].text].problem
     if request.manuscript and problem and settings.mode.uses_models:
         raise ManuscriptError(problem.message)  # no chapter could be proofed, so say so before hours of work
@@ -127,13 +124,26 @@ def gather(request: Request, settings: Settings, media: MediaStore, *, copy_audi
         priority=request.priority,
         items=tuple(Item(entry=e, audio=audio[e.audio], text=texts[e.manuscript, e.text]) for e in entries),
         is_whole_source=entries == submission.entries and not submission.part_of,
-        options=BatchOptions.of(settings, profile, utterances=submission.utterances),
+        options=options,
         checks=checks,
         reference_clips=clips,
         lexicon=lexicon,
         notices=notices,
         audio_in_store=copy_audio,
     )
+
+
+def wanted_of(submission: Submission, settings: Settings) -> tuple[tuple[Entry, ...], tuple[str, ...]]:
+    """The entries that the mode checks, and the notices."""
+    entries, notices = submission.entries, submission.notices
+    if settings.mode is Mode.TEST and len(entries) > 1:
+        return entries[:1], (*notices, f"test mode checks one chapter: {entries[0].name}")
+    return entries, notices
+
+
+def options_for(submission: Submission, settings: Settings) -> BatchOptions:
+    profile = load_profile(settings.profile or ("none" if submission.utterances else "acx"), settings.profiles)
+    return BatchOptions.of(settings, profile, utterances=submission.utterances)
 
 
 def _read_audio(path: Path, copy_into: MediaStore | None) -> AudioFile:
@@ -152,10 +162,11 @@ def _read_audio(path: Path, copy_into: MediaStore | None) -> AudioFile:
         return AudioFile(path=path.absolute(), problem=problem)
 
 
-def _read_text(path: Path | None, inline: str | None, settings: Settings) -> Text:
+def read_text(path: Path | None, inline: str | None, settings: Settings, name: str | None = None) -> Text:
+    """`name` is the file's own, where the path is a copy."""
     if path is not None:
         try:
-            manuscript = read_manuscript(path, settings.max_manuscript_mb)
+            manuscript = read_manuscript(path, settings.max_manuscript_mb, name=name)
         except ManuscriptError as error:
             is_absent = not path.is_file() or path.stat().st_size == 0
             problem = (MISSING if is_absent else UNREADABLE).defect(str(error))
@@ -168,8 +179,13 @@ def _read_text(path: Path | None, inline: str | None, settings: Settings) -> Tex
     return Text(key=WORDLESS + key if manuscript.is_wordless else key, manuscript=manuscript)
 
 
-def _reference_clip(
-    character: str | None, clip: Path, entries: Sequence[Entry], settings: Settings, media: MediaStore
+def reference_clip(
+    character: str | None,
+    clip: Path,
+    entries: Sequence[Entry],
+    settings: Settings,
+    media: MediaStore,
+    name: str | None = None,
 ) -> Json:
     if character is not None:
         known = {entry.character.casefold(): entry.character for entry in entries if entry.character}
@@ -178,14 +194,14 @@ def _reference_clip(
             raise UsageError(f"--reference: no chapter has the character {character!r}; the characters are: {names}")
         character = known[character.casefold()]
     try:
-        duration_s = probe(clip, settings)
+        duration_s = probe(clip, settings, name=name)
     except AudioError as error:
         raise UsageError(f"--reference: {error}") from error
     if duration_s < SHORTEST_SPEECH_S:
         raise UsageError(
-            f"--reference: {clip} lasts {duration_s:.1f} s; a voice needs {SHORTEST_SPEECH_S:g} s of speech"
+            f"--reference: {name or clip} lasts {duration_s:.1f} s; a voice needs {SHORTEST_SPEECH_S:g} s of speech"
         )
     stored = _read_audio(clip, media)
     if stored.problem:
         raise UsageError(f"--reference: {stored.problem.message}")
-    return {"character": character, "name": clip.name, "key": stored.key}
+    return {"character": character, "name": name or clip.name, "key": stored.key}

@@ -30,10 +30,12 @@ class Placement:
 
 
 def place(session: Session, gathered: Gathered) -> Placement:
+    if gathered.folder is None:
+        return Placement(ensure_project(session, gathered.project))
     folder = storable(gathered.folder)
     if gathered.project_was_named:
         project = ensure_project(session, gathered.project)
-        return _recognised(session, project, gathered) or Placement(project)
+        return _recognised(session, project, gathered, gathered.folder) or Placement(project)
     may_be_joined = select(Project).where(Project.named_by_default | (Project.name == gathered.project))
     came_from_here = may_be_joined.join(Batch).where(Batch.folder == folder).order_by(Batch.id.desc())
     resident = session.scalar(came_from_here.limit(1))
@@ -41,23 +43,23 @@ def place(session: Session, gathered: Gathered) -> Placement:
     has_its_audio = Project.id.in_(select(Chapter.project_id).join(Take).where(Take.audio_key.in_(audio_keys)))
     if resident and session.scalar(may_be_joined.where(Project.id == resident.id, has_its_audio)):
         lock_project(session, resident.id)
-        return _recognised(session, resident, gathered) or Placement(resident)
+        return _recognised(session, resident, gathered, gathered.folder) or Placement(resident)
     name = gathered.project
     is_namesake = (Project.name == name) | Project.name.endswith(f"/{name}", autoescape=True)
     for project in session.scalars(may_be_joined.where(has_its_audio | is_namesake).order_by(Project.id.desc())).all():
-        if found := _recognised(session, project, gathered):
+        if found := _recognised(session, project, gathered, gathered.folder):
             lock_project(session, project.id)
             return found
     if resident:
         lock_project(session, resident.id)
         return Placement(resident, notice=_all_new(resident) if len(gathered.items) > 1 else None)
-    return _new_project(session, gathered)
+    return _new_project(session, gathered, folder)
 
 
-def _recognised(session: Session, project: Project, gathered: Gathered) -> Placement | None:
+def _recognised(session: Session, project: Project, gathered: Gathered, folder: str) -> Placement | None:
     """If most of this book now lies in another folder than last time. Two books may share their credits."""
     last = session.scalar(select(Batch.folder).filter_by(project_id=project.id).order_by(Batch.id.desc()).limit(1))
-    if last is None or last == storable(gathered.folder):
+    if last is None or last == storable(folder):
         return None
     shown = select(Take).join(Chapter).where(Chapter.project_id == project.id, Take.id == Chapter.shown_take_id)
     takes = session.scalars(shown.order_by(Take.duration_s.desc().nulls_last()).limit(FILES_COMPARED)).all()
@@ -69,7 +71,7 @@ def _recognised(session: Session, project: Project, gathered: Gathered) -> Place
     same_audio, same_text = set(), set()
     for take in takes:
         item = submitted.get(stem_of(take.file))
-        if (item.audio.key if item else _key_on_disk(Path(gathered.folder, take.file))) in known_audio[take.chapter_id]:
+        if (item.audio.key if item else _key_on_disk(folder, take.file)) in known_audio[take.chapter_id]:
             same_audio.add(take)
         if item and take.text_key and item.text.key == take.text_key:
             same_text.add(take)
@@ -78,7 +80,7 @@ def _recognised(session: Session, project: Project, gathered: Gathered) -> Place
     if not _is_most(same_audio | same_text if same_audio or has_left else set(), takes):
         return None
     # A move lets this folder remove chapters, so it takes more proof.
-    was_here = exists().where(Batch.project_id == project.id, Batch.folder == storable(gathered.folder))
+    was_here = exists().where(Batch.project_id == project.id, Batch.folder == storable(folder))
     has_moved = has_left and _is_most(same_audio, takes) and not session.scalar(select(was_here))
     is_surprising = not gathered.project_was_named and project.name != gathered.project
     notice = f"this is the book of project {project.name!r}, last checked in {last}; --project NAME keeps them apart"
@@ -89,15 +91,16 @@ def _is_most(some: Iterable[Take], book: Iterable[Take]) -> bool:
     return 2 * sum(take.duration_s or 1 for take in some) > sum(take.duration_s or 1 for take in book)
 
 
-def _key_on_disk(path: Path) -> str | None:
+def _key_on_disk(folder: str, file: str) -> str | None:
+    path = Path(os.path.normpath(Path(folder, file)))  # an imported chapter's name may lead anywhere
     with suppress(OSError):
-        return key_of_file(path) if path.is_file() else None
+        return key_of_file(path) if path.is_relative_to(folder) and path.is_file() else None
     return None
 
 
-def _new_project(session: Session, gathered: Gathered) -> Placement:
-    from_elsewhere = Batch.folder.is_distinct_from(storable(gathered.folder))
-    for name in _names(gathered):
+def _new_project(session: Session, gathered: Gathered, folder: str) -> Placement:
+    from_elsewhere = Batch.folder.is_distinct_from(folder)
+    for name in _names(gathered.project, folder):
         project = ensure_project(session, name)  # which waits for another submission that is taking this name
         if not session.scalar(select(exists().where(Batch.project_id == project.id, from_elsewhere))):
             break
@@ -109,11 +112,10 @@ def _new_project(session: Session, gathered: Gathered) -> Placement:
     return Placement(project, notice=None if project.name == gathered.project else notice)
 
 
-def _names(gathered: Gathered) -> Iterator[str]:
+def _names(name: str, folder: str) -> Iterator[str]:
     """audio, B/audio, books/B/audio and so on."""
-    name = gathered.project
     yield name
-    for parent in reversed(PurePath(storable(gathered.folder)).parts[1:-1]):
+    for parent in reversed(PurePath(folder).parts[1:-1]):
         yield (name := f"{parent}/{name}")
     yield from (f"{name} ({number})" for number in count(2))
 

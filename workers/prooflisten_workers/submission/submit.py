@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from prooflisten.errors import BrokerError, StorageError, UsageError
 from prooflisten.findings import Json
 from prooflisten.settings import load_settings
 from prooflisten.store.database import Database
+from prooflisten.store.discards import reclaim_audio
+from prooflisten.store.media import MediaStore
 from prooflisten.store.tables import Batch, Runner, Take
 from prooflisten_workers.cluster.broker import Broker
 from prooflisten_workers.status import batch_status
@@ -94,14 +97,21 @@ def submit_request(worker: Worker, request: Request) -> SubmittedBatch:
 
 
 def submit_derived(worker: Worker, derived: Derived) -> SubmittedBatch:
-    """The batch that the same command left running, or else a new one."""
     with closing(worker.database), closing(Broker(worker.settings)) as broker:
         share_sources(worker.media, derived)
-        same = select(Batch).filter_by(runner=Runner.CLUSTER, fingerprint=derived.fingerprint, finished_at=None)
-        superseded = select(Take.id).where(Take.batch_id == Batch.id, ~Take.is_latest).exists()
         with worker.database.write() as session:
-            batch = session.scalar(same.where(~superseded)) or create_derived_batch(session, derived, Runner.CLUSTER)
+            batch = queue_derived(session, worker.media, derived, Runner.CLUSTER)
         return SubmittedBatch(worker.database, batch.id, derived.project.name, _why_it_waits(broker))
+
+
+def queue_derived(session: Session, media: MediaStore, derived: Derived, runner: Runner) -> Batch:
+    """The batch that the same command left running, or else a new one."""
+    if runner is Runner.CLUSTER:
+        sources = (wanted.source for wanted in derived.takes)
+        reclaim_audio(session, media, {take.audio_key: Path(take.audio_path) for take in sources if take.audio_key})
+    same = select(Batch).filter_by(runner=runner, fingerprint=derived.fingerprint, finished_at=None)
+    superseded = select(Take.id).where(Take.batch_id == Batch.id, ~Take.is_latest).exists()
+    return session.scalar(same.where(~superseded)) or create_derived_batch(session, derived, runner)
 
 
 def _why_it_waits(broker: Broker) -> list[str]:

@@ -1,0 +1,1 @@
+"""What `serve` runs: its own batches, and single checks."""
