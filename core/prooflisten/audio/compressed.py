@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import av
@@ -14,8 +13,8 @@ import numpy as np
 from av.container import InputContainer
 
 from prooflisten.audio.block import Samples
-from prooflisten.audio.container import ogg_is_cut_short, open_container
-from prooflisten.audio.source import Damage, Encoding
+from prooflisten.audio.container import bytes_in, ogg_is_cut_short, open_container
+from prooflisten.audio.source import AudioFile, Damage, Encoding, Seeking
 from prooflisten.audio.wav import is_placeholder
 from prooflisten.errors import AudioError
 
@@ -33,7 +32,7 @@ SHORTEST_CHANGE_S = 0.5  # damage may pass for a frame or two in another format
 
 
 class CompressedSource:
-    def __init__(self, container: InputContainer, path: Path, name: str) -> None:
+    def __init__(self, container: InputContainer, path: AudioFile, name: str, seeking: Seeking = Seeking.EXACT) -> None:
         if not container.streams.audio:
             raise AudioError(f"{name}: holds no audio stream; export it again with its sound")
         self._container, self._stream = container, container.streams.audio[0]
@@ -44,6 +43,9 @@ class CompressedSource:
         self.rate, self.channels = decoder.sample_rate, decoder.layout.nb_channels
         self._codec = "pcm" if decoder.name.startswith("pcm_") else decoder.codec.canonical_name
         self._tick = self._stream.time_base or Fraction(1, self.rate)
+        # Matroska's stamps are in milliseconds, too coarse to find a sample by.
+        self._can_seek = seeking is not Seeking.EXACT or self._tick * self.rate <= 1
+        self._first_stamp: int | None = None
         self._bit_rates: Counter[int] = Counter()  # packets by kbit/s
         self._bytes = self._decoded = 0
         self._unusable_bytes = 0  # since the last good packet
@@ -77,7 +79,7 @@ class CompressedSource:
             packets = [(p.size, p.duration or 0) for p in islice(again.demux(audio=0), SAMPLED_PACKETS)]
         size, ticks = map(sum, zip((1, 0), *packets, strict=True))
         whole = len(packets) < SAMPLED_PACKETS
-        return float(ticks * self._tick) * (1 if whole else self._path.stat().st_size / size) > seconds
+        return float(ticks * self._tick) * (1 if whole else bytes_in(self._path) / size) > seconds
 
     def read(self, start: int, end: int | None) -> Iterator[Samples]:
         position = 0
@@ -98,13 +100,11 @@ class CompressedSource:
     def _placed(self, start: int) -> Iterator[tuple[int, Samples]]:
         """Frames with their positions, from `start` or before. Time that the stamps skip is filled with silence."""
         origin, position = None, 0
-        # Matroska's stamps are in milliseconds, too coarse to find a sample by.
-        seeking = start > 2 * PREROLL_S * self.rate and self._tick * self.rate <= 1
+        seeking = start > 2 * PREROLL_S * self.rate and self._can_seek
         if seeking:
-            first = next(self._frames(), None)
-            if first is None:
+            if self._first_stamp is None and next(self._frames(), None) is None:
                 return
-            origin = self._stamp(first)
+            origin = self._first_stamp
             try:
                 self._container.seek(int(((origin or 0) + start) / self.rate / self._tick - PREROLL_S / self._tick),
                                      stream=self._stream)  # fmt: skip
@@ -168,6 +168,8 @@ class CompressedSource:
                 self._bit_rates[
                     round(packet.size * self._tick.denominator / (125 * packet.duration * self._tick.numerator))
                 ] += 1
+            if frames and self._first_stamp is None:
+                self._first_stamp = self._stamp(frames[0])
             yield from frames
 
     def _is_tag(self, packet: "av.Packet[av.AudioStream]") -> bool:

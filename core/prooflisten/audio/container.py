@@ -1,13 +1,15 @@
 """Opening a file with FFmpeg's libraries, as nothing but one local audio file."""
 
+import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import av
 from av.container import InputContainer
 
+from prooflisten.audio.source import AudioFile
 from prooflisten.errors import AudioError
 
 # Playlist formats (HLS, DASH, concat, ...) are not listed, so nothing that a file points to is ever opened.
@@ -22,22 +24,28 @@ LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "surrogateescape"} if int(av.
 
 
 @contextmanager
-def open_container(path: Path, name: str) -> Iterator[InputContainer]:
-    options = {"format_whitelist": FORMATS, "protocol_whitelist": "file"}
-    try:
-        container = av.open(f"file:{path}", "r", container_options=options, **LENIENT_TAGS)
-    except (av.FFmpegError, ValueError) as error:
-        raise AudioError(
-            f"{name}: not an audio file, or its header is damaged; export it again as WAV, FLAC, MP3 or M4A"
-        ) from error
-    with container:
-        yield container
+def open_container(path: AudioFile, name: str, **options: str) -> Iterator[InputContainer]:
+    options |= {"format_whitelist": FORMATS, "protocol_whitelist": "file"}
+    with nullcontext(f"file:{path}") if isinstance(path, Path) else path.open("rb") as file:
+        try:
+            container = av.open(file, "r", container_options=options, **LENIENT_TAGS)
+        except (av.FFmpegError, ValueError) as error:
+            raise AudioError(
+                f"{name}: not an audio file, or its header is damaged; export it again as WAV, FLAC, MP3 or M4A"
+            ) from error
+        with container:
+            yield container
 
 
-def ogg_is_cut_short(path: Path) -> bool:
+def bytes_in(path: AudioFile) -> int:
+    with path.open("rb") as file:
+        return file.seek(0, io.SEEK_END)
+
+
+def ogg_is_cut_short(path: AudioFile) -> bool:
     """Ogg states no length, so a file is cut short if it ends within a page."""
     with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - LARGEST_OGG_PAGE))
+        file.seek(max(0, bytes_in(path) - LARGEST_OGG_PAGE))
         ending = file.read()
     page = ending.rfind(b"OggS\0")
     if page < 0 or len(ending) < page + 27:

@@ -11,7 +11,7 @@ from prooflisten.audio.arrays import ArrayAudio
 from prooflisten.audio.block import Samples, to_samples
 from prooflisten.audio.channels import Downmix
 from prooflisten.audio.pcm import ArraySource, WavSource
-from prooflisten.audio.source import Damage, Encoding, Source
+from prooflisten.audio.source import AudioFile, Damage, Encoding, Seeking, Source
 from prooflisten.audio.wav import NotPcmWavError, read_header
 from prooflisten.audio.wav_parts import wav_parts
 from prooflisten.errors import AudioError, MissingAudioError
@@ -60,11 +60,14 @@ class AudioReader:
     def encoding(self) -> Encoding:
         return self._source.encoding()
 
-    def chunks(self) -> Iterator[Samples]:
-        """Finite floats of shape (frames, channels). Every chunk but the last is CHUNK_S long."""
+    def chunks(self, first: int = 0) -> Iterator[Samples]:
+        """Finite floats of shape (frames, channels). Every chunk but the last is CHUNK_S long.
+
+        Unless it seeks exactly, a reader can start again at any chunk but chunk 0.
+        """
         size = CHUNK_S * self.rate
         chunk, filled = np.empty((size, self.channels), np.float32), 0
-        for piece in self._source.read(self._start, self._end):
+        for piece in self._source.read(self._start + first * size, self._end):
             while len(piece):
                 taken, piece = piece[: size - filled], piece[size - filled :]
                 chunk[filled : filled + len(taken)] = taken
@@ -94,7 +97,12 @@ class AudioReader:
 
 @contextmanager
 def open_audio(
-    audio: Path | ArrayAudio, *, span_s: Span | None = None, name: str | None = None, max_hours: float | None = None
+    audio: AudioFile | ArrayAudio,
+    *,
+    span_s: Span | None = None,
+    name: str | None = None,
+    max_hours: float | None = None,
+    seeking: Seeking = Seeking.EXACT,
 ) -> Iterator[AudioReader]:
     """Open a file by its content, whatever its extension. `name` is what messages call it."""
     if isinstance(audio, ArrayAudio):
@@ -102,14 +110,14 @@ def open_audio(
         return
     name = name or audio.name
     with ExitStack() as stack:
-        yield AudioReader(_open_file(audio, name, stack), name, span_s, max_hours)
+        yield AudioReader(_open_file(audio, name, seeking, stack), name, span_s, max_hours)
 
 
-def _open_file(path: Path, name: str, stack: ExitStack) -> Source:
+def _open_file(path: AudioFile, name: str, seeking: Seeking, stack: ExitStack) -> Source:
     try:
-        if not path.is_file():
+        if isinstance(path, Path) and not path.is_file():
             raise MissingAudioError(f"{name}: no such audio file; correct the path or supply the file")
-        if path.stat().st_size == 0:
+        if isinstance(path, Path) and path.stat().st_size == 0:
             raise MissingAudioError(f"{name}: the file is empty; export or generate it again")
         file = stack.enter_context(path.open("rb"))
         if header := read_header(file, name):
@@ -121,7 +129,8 @@ def _open_file(path: Path, name: str, stack: ExitStack) -> Source:
     from prooflisten.audio.compressed import CompressedSource
     from prooflisten.audio.container import open_container
 
-    return CompressedSource(stack.enter_context(open_container(path, name)), path, name)
+    options = {"fflags": "+fastseek"} if seeking is Seeking.BY_BIT_RATE else {}
+    return CompressedSource(stack.enter_context(open_container(path, name, **options)), path, name, seeking)
 
 
 def read_mono(audio: Path | ArrayAudio, *, span_s: Span | None = None, name: str | None = None) -> tuple[Samples, int]:

@@ -1,10 +1,34 @@
 """What every kind of audio source tells and yields."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+from typing import BinaryIO, Literal, Protocol
 
 from prooflisten.audio.block import Samples
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    """A file that never changes, and is fetched piece by piece as it is read."""
+
+    name: str
+    connect: Callable[[], BinaryIO] = field(compare=False)
+
+    def open(self, _mode: Literal["rb"]) -> BinaryIO:
+        return self.connect()
+
+
+AudioFile = Path | RemoteFile
+
+
+class Seeking(Enum):
+    """How a place in a compressed file is found."""
+
+    EXACT = auto()  # to the sample, though that may mean decoding all that comes before
+    BY_STAMPS = auto()  # to the millisecond
+    BY_BIT_RATE = auto()  # to the frame, and without reading what comes before: for a sound MP3 of constant bit rate
 
 
 @dataclass(frozen=True, kw_only=True)

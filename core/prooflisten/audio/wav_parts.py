@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from prooflisten.audio.source import AudioFile
 from prooflisten.audio.wav import OPENING, WavHeader, data_end, read_header
 from prooflisten.errors import AudioError
 
@@ -25,13 +26,13 @@ class WavPart(NamedTuple):
         return ((self.header.declared_bytes or 0) // self.header.frame_bytes - self.frames) / self.header.rate
 
 
-def wav_parts(path: Path, first: WavHeader, name: str) -> tuple[WavPart, ...]:
-    status = path.stat()
-    return _remembered_parts(path, first, name, (status.st_size, status.st_ctime_ns))
+def wav_parts(path: AudioFile, first: WavHeader, name: str) -> tuple[WavPart, ...]:
+    status = path.stat() if isinstance(path, Path) else None
+    return _remembered_parts(path, first, name, status and (status.st_size, status.st_ctime_ns))
 
 
 @lru_cache(maxsize=8)
-def _remembered_parts(path: Path, first: WavHeader, name: str, _version: object) -> tuple[WavPart, ...]:
+def _remembered_parts(path: AudioFile, first: WavHeader, name: str, _version: object) -> tuple[WavPart, ...]:
     """The search may read the whole file, which is opened again for each excerpt."""
     with path.open("rb") as file:
         return tuple(_parts(file, first, name))
