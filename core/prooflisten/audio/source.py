@@ -27,7 +27,7 @@ class Seeking(Enum):
     """How a place in a compressed file is found."""
 
     EXACT = auto()  # to the sample, though that may mean decoding all that comes before
-    BY_STAMPS = auto()  # to the millisecond
+    BY_STAMPS = auto()  # to a millisecond or two
     BY_BIT_RATE = auto()  # to the frame, and without reading what comes before: for a sound MP3 of constant bit rate
 
 

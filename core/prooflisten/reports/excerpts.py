@@ -61,7 +61,8 @@ def wav_excerpt(path: Path, take: Take, span: Span) -> bytes:
 
 
 def _key(take: Take, span: Span) -> str:
-    return key_of(take.audio_key, _in_file(take, span), VERSION)
+    """In a folder for each audio, so that they can go where it goes."""
+    return f"{take.audio_key}/{key_of(take.audio_key, _in_file(take, span), VERSION)}"
 
 
 def _in_file(take: Take, span: Span) -> Span:

@@ -19,6 +19,7 @@ from fsspec.implementations.local import LocalFileSystem, make_path_posix
 
 from prooflisten.atomic import write_atomically
 from prooflisten.audio.block import Samples
+from prooflisten.audio.source import AudioFile, RemoteFile
 from prooflisten.errors import (
     AudioError,
     LostMediaError,
@@ -116,6 +117,17 @@ class MediaStore:
             _require_unchanged(take)  # if it has changed, that is why it could not be read
             raise
         _require_unchanged(take)
+
+    @contextmanager
+    def audio_in_place(self, take: Take) -> Iterator[AudioFile]:
+        """Like `audio_of`, but a remote store sends only the parts that are read."""
+        if self._is_local or not (take.audio_in_store and take.audio_key):
+            with self.audio_of(take) as path:
+                yield path
+            return
+        address = self._audio(take.audio_key)
+        with self._explained(), self._expected("the submitted audio", "submit it again"):
+            yield RemoteFile(address, lambda: self._files.open(address, "rb", block_size=COPIED_AT_ONCE))
 
     def put_excerpt(self, key: str, sound: bytes) -> None:
         """`key` starts with that of its audio, and a slash."""
