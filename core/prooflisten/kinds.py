@@ -74,6 +74,7 @@ TO_COME = DefectKind(
     is_rule=True,
     stage="ingest",
 )
+MARKED = DefectKind(name="marked", label="Marked", remedy="read the sentence again", severity=Severity.ERROR)
 PIPELINE = DefectKind(
     name="pipeline", label="Pipeline", remedy="mend the cause, and check it again", severity=Severity.CRITICAL
 )

@@ -15,7 +15,7 @@ from prooflisten.checks.declaring import Check
 from prooflisten.checks.metrics import THRESHOLD, Metric
 from prooflisten.errors import UsageError, one_line
 from prooflisten.findings import Context
-from prooflisten.kinds import CLASH, MISSING, PIPELINE, TO_COME, UNREADABLE, DefectKind
+from prooflisten.kinds import CLASH, MARKED, MISSING, PIPELINE, TO_COME, UNREADABLE, DefectKind
 from prooflisten.settings import Options
 
 ENTRY_POINTS = "prooflisten.checks"
@@ -82,7 +82,7 @@ def registry() -> Registry:
     return Registry(
         checks=checks,
         # A plug-in may have taken the name of a later kind first.
-        kinds={TO_COME.name: TO_COME}
+        kinds={kind.name: kind for kind in (TO_COME, MARKED)}
         | _by_name([*kinds, THRESHOLD, CLASH, MISSING, UNREADABLE, PIPELINE], "kind of defect"),
         metrics=_by_name((metric for check in checks.values() for metric in check.metrics), "metric"),
     )

@@ -11,11 +11,13 @@ from sqlalchemy.orm import Session
 from prooflisten.checks.pass_rule import can_be_dismissed
 from prooflisten.errors import UsageError
 from prooflisten.findings import Kind
+from prooflisten.store.carrying import copies_of
 from prooflisten.store.database import in_chunks, now
 from prooflisten.store.items import places_of
 from prooflisten.store.leases import lock_batch
 from prooflisten.store.projects import add_to_lexicon, lexicon_of, lock_project
 from prooflisten.store.queries import IS_CURRENT
+from prooflisten.store.results import REVIEWER
 from prooflisten.store.same_fault import twins_of
 from prooflisten.store.standings import restate
 from prooflisten.store.tables import Batch, Decision, DefectRow, LexiconWord
@@ -54,7 +56,7 @@ def decide(
     note: str | EllipsisType | None = ...,
 ) -> None:
     """Decide the item of which the defect is a place. A note goes to all its places, and so does opening it again."""
-    _take_turns(session, defect.project_id)
+    take_turns(session, defect.project_id)
     places = places_of(session, defect)
     settled = set(places if decision is None else _to_settle(places))
     _rule(session, {place: Ruling(decision if place in settled else ..., note) for place in places})
@@ -62,7 +64,7 @@ def decide(
 
 def decide_places(session: Session, defect: DefectRow, rulings: Mapping[int, Ruling]) -> None:
     """Decide just these places of the defect's cause, given by their ids."""
-    _take_turns(session, defect.project_id)
+    take_turns(session, defect.project_id)
     _rule(session, {place: rulings[place.id] for place in _chosen(session, defect, rulings)})
 
 
@@ -79,7 +81,7 @@ def confirm_name(session: Session, defect: DefectRow) -> ConfirmedName:
     """List the name as it was heard at each place, and dismiss the item and the undecided defects just like it."""
     if not names_in(defect.kind, defect.expected):
         raise UsageError(f"defect {defect.id} is not a misheard name: dismiss it instead")
-    _take_turns(session, defect.project_id)
+    take_turns(session, defect.project_id)
     if not (places := _to_settle(places_of(session, defect))):
         raise UsageError(f"the places of defect {defect.id} were decided one by one: open it again first")
     decision_before, wordings, own = places[0].decision, set(map(_wording, places)), set(places)
@@ -94,7 +96,7 @@ def confirm_name(session: Session, defect: DefectRow) -> ConfirmedName:
     entries = list(dict.fromkeys(entry for place in places for entry in _entries(place)))
     _record(session, {each: _Review(Decision.DISMISSED, each.note or NAME_IS_RIGHT, True) for each in places + others})
     add_to_lexicon(session, defect.project_id, entries)
-    restate(session, defect.project_id)
+    _restate_if_used(session, defect.project_id, entries)
     return ConfirmedName(entries, places, decision_before, others)
 
 
@@ -108,7 +110,7 @@ def take_name_back(
     words: Sequence[str],
 ) -> None:
     """Undo `confirm_name`: its `places` had `decision`, and `words` were new. The reviewer's own notes stay."""
-    _take_turns(session, defect.project_id)
+    take_turns(session, defect.project_id)
     before: dict[DefectRow, str | None] = {
         other: None for other in _rows(session, others) if other.project_id == defect.project_id and other.name_is_right
     }
@@ -121,14 +123,21 @@ def take_name_back(
 
 def forget_word(session: Session, project_id: int, word: str) -> list[int]:
     """Take an entry off the word list, and open the defects that it dismissed again. Returns their ids."""
-    _take_turns(session, project_id)
+    take_turns(session, project_id)
     listed = delete(LexiconWord).where(LexiconWord.project_id == project_id, LexiconWord.word == word)
     if not session.scalar(listed.returning(LexiconWord.word)):
         return []
     reopened = _dismissed_by(session, project_id, word)
     _record(session, {each: _Review(None, _own_note(each), False) for each in reopened})
-    restate(session, project_id)
+    _restate_if_used(session, project_id, [word])
     return [each.id for each in reopened]
+
+
+def _restate_if_used(session: Session, project_id: int, entries: Sequence[str]) -> None:
+    """Only an entry that a batch was proofed with can make a chapter due, and restating a large book is slow."""
+    used = session.scalars(select(Batch.lexicon).filter_by(project_id=project_id)).all()
+    if any(entry in lexicon for lexicon in used for entry in entries):
+        restate(session, project_id)
 
 
 def _to_settle(places: list[DefectRow]) -> list[DefectRow]:
@@ -204,7 +213,10 @@ def _wording(defect: DefectRow) -> tuple[str, ...]:
 
 def _record(session: Session, reviews: Mapping[DefectRow, _Review]) -> None:
     """The same fault in the same audio is decided in every batch that found it, whichever of them is on screen."""
-    with_twins = {twin: reviews[defect] for defect, twin in twins_of(session, list(reviews))} | dict(reviews)
+    own = [defect for defect in reviews if defect.step == REVIEWER]
+    copies = [(defect, copy) for defect in own for copy in session.scalars(select(DefectRow).where(copies_of(defect)))]
+    twins = twins_of(session, [defect for defect in reviews if defect.step != REVIEWER])
+    with_twins = {twin: reviews[defect] for defect, twin in (*twins, *copies)} | dict(reviews)
     take_ids, decided_at = {row.take_id for row in with_twins if row.take_id}, now(session)
     rows = [
         review._asdict() | {"id": row.id, "note": (review.note or "").strip() or None, "decided_at": decided_at}
@@ -215,7 +227,7 @@ def _record(session: Session, reviews: Mapping[DefectRow, _Review]) -> None:
     refresh_verdicts(session, take_ids)
 
 
-def _take_turns(session: Session, project_id: int) -> None:
+def take_turns(session: Session, project_id: int) -> None:
     """With other reviewers, and with steps that are copying decisions to a new batch's defects."""
     unfinished = select(Batch.id).where(Batch.project_id == project_id, Batch.finished_at.is_(None))
     for batch_id in session.scalars(unfinished.order_by(Batch.id)).all():

@@ -20,6 +20,7 @@ from prooflisten.store.tables import Batch, BlockRow, DefectRow, MeasurementRow,
 
 SUBMISSION = "submit"  # in place of a step's kind: found before any step ran
 FAILURE = "failure"  # likewise: the pipeline gave up
+REVIEWER = "reviewer"  # likewise: a person marked it
 TAKES_A_STATEMENT = 200
 
 

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from prooflisten.checks.aspects import Aspect
 from prooflisten.settings import Mode
+from prooflisten.store.carrying import carry_over
 from prooflisten.store.chapter_state import Submitted, state_of
 from prooflisten.store.projects import lexicon_of, lock_project
 from prooflisten.store.tables import Batch, Chapter, DefectRow, ManuscriptRow, Standing, Take
@@ -43,6 +44,7 @@ def restate(session: Session, project_id: int, which: ColumnElement[bool] | None
     if standings:
         session.execute(insert(Standing).execution_options(render_nulls=True), standings)
         session.execute(update(Chapter), shown_takes)
+    carry_over(session, project_id, wanted)
     mark_superseded(session, DefectRow.chapter_id.in_(chapters))
     restate_to_come(session, project_id)
 
