@@ -158,10 +158,7 @@ class Session:
         return cue
 
     def _spoken(self, sound: str) -> Speech:
-        text = str(self._rng.choice(WORDS if sound == "word" else CHATTER))
-        chunks = list(_voice(str(self._rng.choice(VOICES))).synthesize(text, SynthesisConfig(normalize_audio=False)))
-        samples = np.concatenate([chunk.audio_float_array for chunk in chunks])
-        return Speech(soxr.resample(samples, chunks[0].sample_rate, RATE))
+        return spoken(str(self._rng.choice(WORDS if sound == "word" else CHATTER)), str(self._rng.choice(VOICES)))
 
     def _own_chatter(self) -> Speech:
         """The narrator's voice, in words that the manuscript lacks."""
@@ -211,6 +208,12 @@ class Session:
         size = max(length, len(self._room))
         spectrum = np.abs(np.fft.rfft(self._room, size)) * np.sqrt(size / len(self._room))
         return np.fft.irfft(spectrum * np.exp(2j * np.pi * self._rng.random(len(spectrum))), size)[:length]
+
+
+def spoken(text: str, voice: str) -> Speech:
+    chunks = list(_voice(voice).synthesize(text, SynthesisConfig(normalize_audio=False)))
+    samples = np.concatenate([chunk.audio_float_array for chunk in chunks])
+    return Speech(soxr.resample(samples, chunks[0].sample_rate, RATE))
 
 
 @cache

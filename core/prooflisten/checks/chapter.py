@@ -1,5 +1,6 @@
 """Works out each piece of a chapter's evidence from what was recorded, when a check first asks for it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +9,9 @@ from prooflisten.checks.aspects import Aspect
 from prooflisten.checks.evidence import BlockScores, Frames, Placement, Recorded, Words
 from prooflisten.checks.performance.narration import Narration
 from prooflisten.checks.profiles import Profile
+from prooflisten.checks.raw import find_retakes, kept_voice
 from prooflisten.checks.roles import Roles
+from prooflisten.checks.signal_defects import signal_defects
 from prooflisten.findings import Defect, Status
 from prooflisten.manuscript.document import Manuscript
 from prooflisten.manuscript.script import Script
@@ -20,6 +23,9 @@ from prooflisten.proofing.matching.part import Part
 from prooflisten.proofing.mishearing import Mishearing, Tolerance
 from prooflisten.proofing.names.register import SaidNames
 from prooflisten.proofing.places import sentence_and_page
+from prooflisten.proofing.retakes.choosing import as_chosen
+from prooflisten.proofing.retakes.recording import RawRecording
+from prooflisten.recognition.hearing import Hearing
 from prooflisten.scoring.voice_print import SHORTEST_SPEECH_S, VoicePrint
 from prooflisten.scoring.voice_track import VoiceTrack
 from prooflisten.settings import Options
@@ -35,11 +41,13 @@ CHAPTER_NEEDS: dict[type, tuple[str, Aspect]] = {
     Words: ("words", Aspect.SOUND),
     Narration: ("narration", Aspect.SOUND),
     Roles: ("roles", Aspect.SOUND),
+    RawRecording: ("raw", Aspect.SOUND),
     Placement: ("placement", Aspect.TEXT),
     AlignedText: ("aligned", Aspect.TEXT),
     SaidNames: ("said_names", Aspect.TEXT),
 }
 _OF_MANNER = ("voice_change", "pace", "pause")
+_NEVER_CUT = ("retake", "omission", "substitution")  # the last two are the kept reading's, even if they span a cut
 
 
 @dataclass(frozen=True)
@@ -69,10 +77,26 @@ class ChapterEvidence:
         return self.recorded.prepared
 
     @cached_property
+    def raw(self) -> RawRecording | None:
+        """With the setting `raw`. All the other pieces are then as though its retakes were cut."""
+        if not self.options.raw or self.recorded.hearings is None:
+            return None
+        uncut = replace(self, options=self.options.model_copy(update={"raw": False}))
+        if uncut.prepared is None or uncut.frames is None:
+            return None
+        sounds, has_text = signal_defects(uncut.prepared, self.options.signal), uncut.being_read is uncut.aligned
+        return as_chosen(find_retakes(uncut.frames, uncut.being_read, sounds, has_text=has_text), self.chosen_s)
+
+    @property
+    def hearings(self) -> Sequence[Hearing] | None:
+        return self.raw.kept if self.raw else self.recorded.hearings
+
+    @cached_property
     def frames(self) -> Frames | None:
         if self.prepared is None or self.prepared.events is None:
             return None
-        return Frames(self.prepared.duration_s, self.prepared.events, self.recorded)
+        frames = Frames(self.prepared.duration_s, self.prepared.events, self.recorded)
+        return frames.without(self.raw.is_cut) if self.raw else frames
 
     @property
     def scores(self) -> BlockScores | None:
@@ -81,7 +105,10 @@ class ChapterEvidence:
     @cached_property
     def voice_track(self) -> VoiceTrack | None:
         tracks = [track for score in self.scores or () if (track := score["voice"])]
-        return VoiceTrack.joined(tracks) if tracks else None
+        if not tracks:
+            return None
+        joined = VoiceTrack.joined(tracks)
+        return kept_voice(joined, self.raw) if self.raw else joined
 
     @cached_property
     def voice_print(self) -> VoicePrint | Lacking | None:
@@ -94,12 +121,12 @@ class ChapterEvidence:
 
     @cached_property
     def words(self) -> Words | None:
-        hearings = self.recorded.hearings
+        hearings = self.hearings
         return None if hearings is None else Words(word for hearing in hearings for word in hearing.words)
 
     @property
     def said_names(self) -> SaidNames | None:
-        hearings = self.recorded.hearings
+        hearings = self.hearings
         return None if hearings is None else SaidNames.of(name for hearing in hearings for name in hearing.names)
 
     @property
@@ -112,13 +139,13 @@ class ChapterEvidence:
     def narration(self) -> Narration | None:
         if self.frames is None or self.words is None:
             return None
-        unworded = [stretch for hearing in self.recorded.hearings or () for stretch in hearing.unworded]
+        unworded = [stretch for hearing in self.hearings or () for stretch in hearing.unworded]
         has_manuscript = self.recorded.script is not None
         return Narration(self.frames, self.words, unworded, lambda: self.being_read, has_manuscript=has_manuscript)
 
     @cached_property
     def placement(self) -> Placement | None:
-        hearings, script = self.recorded.hearings, self.recorded.script
+        hearings, script = self.hearings, self.recorded.script
         if hearings is None or script is None or not self.recorded.whole_book:
             return None
         lines = [line for hearing in hearings for line in hearing.lines]
@@ -129,7 +156,7 @@ class ChapterEvidence:
 
     @cached_property
     def aligned(self) -> AlignedText | Lacking | None:
-        hearings, script = self.recorded.hearings, self.recorded.script
+        hearings, script = self.hearings, self.recorded.script
         if hearings is None:
             return None
         if script is None:
@@ -150,6 +177,11 @@ class ChapterEvidence:
             return False
         return self.aligned.ends.is_announcing(defect.start_s, defect.end_s or defect.start_s)
 
+    def is_in_a_retake(self, defect: Defect) -> bool:
+        if defect.kind in _NEVER_CUT or defect.start_s is None or self.raw is None:
+            return False
+        return self.raw.is_cut(defect.start_s, defect.end_s or defect.start_s)
+
     def with_sentence(self, defect: Defect) -> Defect:
         """A timed defect gets the sentence and page that were being read; with no manuscript, the sentence heard."""
         if defect.start_s is None or "sentence" in defect.context or not self.being_read.heard:
@@ -162,4 +194,4 @@ class ChapterEvidence:
         if isinstance(self.aligned, AlignedText) and self.aligned.words and not self.aligned.is_unrelated:
             return self.aligned
         transcript = Manuscript("".join(word.text for word in self.words or ()))
-        return AlignedText(self.recorded.hearings or (), Script(transcript, self.options.language), None)
+        return AlignedText(self.hearings or (), Script(transcript, self.options.language), None)

@@ -1,6 +1,6 @@
 """What a check can ask for about one chapter. All of it was measured earlier, so a check reads no audio."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -57,6 +57,12 @@ class Frames:
 
     def __init__(self, duration_s: float, events: Sequence[Event], recorded: Recorded) -> None:
         self.duration_s, self.events, self._recorded = duration_s, events, recorded
+
+    def without(self, is_cut: Callable[[float, float], bool]) -> "Frames":
+        """The same times, with no speech and no event in the stretches that are cut."""
+        kept = Frames(self.duration_s, [e for e in self.events if not is_cut(e.start_s, e.end_s)], self._recorded)
+        kept.speech = [turn for turn in self.speech if not is_cut(*turn)]
+        return kept
 
     @cached_property
     def level_db(self) -> Floats:

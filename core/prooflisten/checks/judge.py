@@ -41,7 +41,8 @@ def judge_book(evidence: BookEvidence, checks: Iterable[Check]) -> dict[BookChap
 def _placed_in_text(findings: Findings, evidence: ChapterEvidence) -> Findings:
     unwanted = (defect for defect in findings.defects if not is_wanted_silence(defect, evidence))
     in_text = (defect for defect in unwanted if not evidence.is_announcers_manner(defect))
-    return replace(findings, defects=tuple(map(evidence.with_sentence, in_text)))
+    kept = (defect for defect in in_text if not evidence.is_in_a_retake(defect))
+    return replace(findings, defects=tuple(map(evidence.with_sentence, kept)))
 
 
 def _run(

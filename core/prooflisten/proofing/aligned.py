@@ -38,11 +38,14 @@ class AlignedText:
         own: OwnWordings | None = None,
         tolerance: Tolerance | None = None,
     ) -> None:
-        self._hearings, self.script, self._own = hearings, script, own or OwnWordings()
+        self.hearings, self.script, self._part, self._own = hearings, script, part, own or OwnWordings()
         self.heard = Transcript([word for hearing in hearings for word in hearing.words], script.wording.language)
         self.words = script.words_within(part) if part else range(len(script.wording))
         self._whole = Difference(self.words, range(len(self.heard)))
         self._comparer, self._tolerance = Comparer(script.wording, self.heard), tolerance or Tolerance()
+
+    def heard_as(self, hearings: Sequence[Hearing]) -> "AlignedText":
+        return AlignedText(hearings, self.script, self._part, self._own, self._tolerance)
 
     @cached_property
     def ends(self) -> Ends:
@@ -81,7 +84,7 @@ class AlignedText:
         reading = max((stretch.heard for stretch in self.ends.proofed), key=len)
         shorter = min(self.script.wording.size(self.words), self.heard.size(reading))
         if shorter < _FEWEST_TO_BE_UNRELATED:
-            return not self.heard and not any(hearing.unworded for hearing in self._hearings)
+            return not self.heard and not any(hearing.unworded for hearing in self.hearings)
         gaps = [gap.heard for gap in self.differences if reading.start <= gap.heard.start <= reading.stop]
         starts, stops = [reading.start, *(gap.stop for gap in gaps)], [*(gap.start for gap in gaps), reading.stop]
         runs = map(self.heard.size, map(range, starts, stops))
@@ -104,18 +107,18 @@ class AlignedText:
 
     @cached_property
     def names(self) -> ChapterNames:
-        return ChapterNames((one for each in self._hearings for one in each.names), self.script.wording, self.heard)
+        return ChapterNames((one for each in self.hearings for one in each.names), self.script.wording, self.heard)
 
     def weighed(self) -> Iterator[tuple[Suspicion, Evidence]]:
         return iter(self._weighed)
 
     @cached_property
     def _weighed(self) -> list[tuple[Suspicion, Evidence]]:
-        unworded = without_squeezed([one for hearing in self._hearings for one in hearing.unworded], self.heard)
+        unworded = without_squeezed([one for hearing in self.hearings for one in hearing.unworded], self.heard)
         unworded = [one for one in unworded if not self._is_announced(one)]
         differences = [one for one in self.differences if not self._is_heading(one)]
         found = suspicions(self.heard, differences, unworded, self._unmatched, self._whole)
-        weighed = zip(found, Witness(self.script, self.heard, self._hearings, found).testify(), strict=True)
+        weighed = zip(found, Witness(self.script, self.heard, self.hearings, found).testify(), strict=True)
         return [each for each in weighed if not is_performed(self.script.wording, *each)]
 
     def faults(self, least_confidence: float) -> list[Fault]:

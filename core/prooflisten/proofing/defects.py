@@ -60,19 +60,19 @@ def describe(fault: Fault, script: Script, heard: Transcript, within: range) -> 
     size = round(word_errors(fault, script, heard) * (sized.size / fault.difference.size if written or said else 1))
     context = place_of(fault, script, heard, within)
     if of_names := is_mostly_names(fault, script.wording, heard):
-        kind, message = SUBSTITUTION, f"Read {_quote(spoken) if said else 'something unclear'} for {_quote(expected)}"
+        kind, message = SUBSTITUTION, f"Read {quote(spoken) if said else 'something unclear'} for {quote(expected)}"
     elif fault.unworded_s and len(written) <= len(said) and (fault.unworded_s >= _BABBLE_S or not said):
         kind, message = INSERTION, f"{end_s - fault.start_s:.1f} s of speech that is not in the manuscript"
     elif (not written or surplus >= PASSAGE_WORDS) and _is_repeat(fault, script, heard):
-        kind, message = REPEAT, f"Repeated {_quote(spoken)}"
+        kind, message = REPEAT, f"Repeated {quote(spoken)}"
     elif not written or (surplus >= PASSAGE_WORDS and len(said) >= 2 * len(written)):
-        kind, message = INSERTION, f"Added {_quote(spoken)}"
+        kind, message = INSERTION, f"Added {quote(spoken)}"
     elif not said or (-surplus >= PASSAGE_WORDS and len(written) >= 2 * len(said)):
         cut_off = said.stop == len(heard) and written.stop == within.stop
-        kind, message = OMISSION, f"{'Ends before' if cut_off else 'Skipped'} {_quote(expected)}"
+        kind, message = OMISSION, f"{'Ends before' if cut_off else 'Skipped'} {quote(expected)}"
         end_s = end_s if said else min(end_s, fault.start_s + _LONGEST_PAUSE_S)
     else:
-        kind, message = SUBSTITUTION, f"Read {_quote(spoken)} for {_quote(expected)}"
+        kind, message = SUBSTITUTION, f"Read {quote(spoken)} for {quote(expected)}"
     if kind is SUBSTITUTION and (of_names or fault.confidence < _PLAINLY_OTHER_WORDS):
         size = min(size, NOTICEABLE_WORDS - 1)
     if kind is SUBSTITUTION and (group := _mishearing(fault, script, heard)):
@@ -82,8 +82,8 @@ def describe(fault: Fault, script: Script, heard: Transcript, within: range) -> 
         size=size,
         start_s=round(fault.start_s, 2),
         end_s=round(max(end_s, fault.start_s + 0.1), 2),
-        expected=_kept(expected),
-        heard=_kept(spoken),
+        expected=shortened(expected),
+        heard=shortened(spoken),
         confidence=fault.confidence,
         context=context,
     )
@@ -94,8 +94,8 @@ def unrelated(script: Script, heard: Transcript, within: range, duration_s: floa
     expected, spoken = script.wording.written(within[:30]), heard.written(range(len(heard))[:30])
     if heard:
         message = (
-            f"The manuscript does not belong to this audio: it starts {_quote(expected, count=False)}, but the audio"
-            f" starts {_quote(spoken, count=False)}. Check the pairing of the files, and the language"
+            f"The manuscript does not belong to this audio: it starts {quote(expected, count=False)}, but the audio"
+            f" starts {quote(spoken, count=False)}. Check the pairing of the files, and the language"
         )
     else:
         message = f"No speech was heard, so all {len(within)} words of the manuscript are missing"
@@ -135,7 +135,7 @@ def _is_repeat(fault: Fault, script: Script, heard: Transcript) -> bool:
     return fuzz.partial_ratio(extra[:SENTENCE_REACH], " ".join(nearby)) >= SAME_PASSAGE
 
 
-def _quote(text: str, *, count: bool = True) -> str:
+def quote(text: str, *, count: bool = True) -> str:
     words = [word if len(word) <= _QUOTED_LETTERS else word[:_QUOTED_LETTERS] + "…" for word in text.split()]
     if len(words) <= _QUOTED_WORDS:
         return f'"{" ".join(words)}"'
@@ -144,5 +144,5 @@ def _quote(text: str, *, count: bool = True) -> str:
     return f'{len(words)} words: "{" ".join(words[:5])} … {" ".join(words[-3:])}"'
 
 
-def _kept(text: str) -> str | None:
+def shortened(text: str) -> str | None:
     return text[:LONGEST_TEXT] + " …" if len(text) > LONGEST_TEXT else text or None

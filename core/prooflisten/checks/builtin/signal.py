@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from prooflisten.audio.prepare import Prepared
 from prooflisten.checks.declaring import check
@@ -26,7 +27,7 @@ HALVING_RATE = 3.0  # weighted defects a minute that take the score half of the 
 
 @check(kinds=[*KINDS, THRESHOLD], metrics=[ARTIFACT_SCORE], version=2)
 def signal(frames: Frames, prepared: Prepared, options: Options) -> Iterator[Defect | Measurement]:
-    defects = signal_defects(prepared, options.signal)
+    defects = signal_defects(replace(prepared, events=tuple(frames.events)), options.signal)
     yield from defects
     artifacts = [defect for defect in defects if defect.context.get("group") != MUSIC]
     score = artifact_score(artifacts, frames.duration_s)
