@@ -17,7 +17,8 @@ from prooflisten_workers.steps.execute import HANDLERS, run_step
 from prooflisten_workers.submission.batch import add_steps
 from tests.support.batches import connect, rows, steps_in, store_batch, write_tone
 
-CHECKING = tuple(filter(None, (tuple(kind for kind in wave if not GRAPH[kind].makes_audio) for wave in WAVES)))
+OF_SOME_BATCHES = {kind for kind, node in GRAPH.items() if node.makes_audio or node.reads_reply}
+CHECKING = tuple(filter(None, (tuple(kind for kind in wave if kind not in OF_SOME_BATCHES) for wave in WAVES)))
 
 
 @pytest.fixture
@@ -40,6 +41,7 @@ def making_batch(worker, batch):
     with worker.database.write() as session:
         session.execute(delete(Step))
         (stored := session.get_one(Batch, batch.id)).makes = Making.MASTER
+        stored.is_reply = True  # so that it has every kind of step
         add_steps(session, stored, session.scalars(select(Take)).all())
 
 

@@ -9,6 +9,8 @@ from prooflisten.manuscript.readings import phrase_readings
 from prooflisten.manuscript.script import PHRASE_WORDS, Script
 from prooflisten.manuscript.words import Wording
 from prooflisten.proofing.alignment import Difference, matches
+from prooflisten.proofing.lines import Lines, place_lines
+from prooflisten.recognition.transcript import Transcript
 
 _MARGIN = 60  # words searched either side of where the phrases point
 _BAND = 16  # phrases whose offsets are this close vote together
@@ -16,11 +18,13 @@ _NEAR_TIE = 0.7  # of a text that recurs, the nearest copy is taken
 _EDGE = 8  # fewer words than this at a block's edge belong with their neighbours
 
 
-def place(script: Script, heard: Wording, previous: int | None) -> list[Difference]:
+def place(script: Script, heard: Transcript, previous: int | None) -> list[Difference]:
     """The stretches of the manuscript that were read, each with its heard words; more than one after a long skip.
 
     `previous` is where the block before ended.
     """
+    if isinstance(script, Lines):
+        return place_lines(script, heard)
     whole = Difference(range(len(script.wording)), range(len(heard)))
     if len(whole.expected) <= len(heard) + _EDGE and previous is None:
         return [whole]

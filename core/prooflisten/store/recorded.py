@@ -12,10 +12,12 @@ from prooflisten.audio.block_frames import BlockFrames
 from prooflisten.audio.prepare import Prepared
 from prooflisten.checks.chapter import ChapterEvidence
 from prooflisten.manuscript.script import Script
+from prooflisten.proofing.lines import Lines
 from prooflisten.recognition.hearing import Hearing
 from prooflisten.scoring.blocks import BlockScore
 from prooflisten.scoring.voice_print import VoicePrint
 from prooflisten.store.database import Database
+from prooflisten.store.retakes import chosen_times
 from prooflisten.store.tables import Batch, BlockRow, ManuscriptRow, Take
 
 Stored = TypeVar("Stored")
@@ -30,7 +32,11 @@ class StoredTake:
     batch: Batch  # whose language and word list apply
 
     def evidence(self) -> ChapterEvidence:
-        return ChapterEvidence(self, self.batch.options, self.batch.options.rules)
+        options = self.batch.options
+        if not options.raw:
+            return ChapterEvidence(self, options, options.rules)
+        with self.database.read() as session:
+            return ChapterEvidence(self, options, options.rules, chosen_s=chosen_times(session, self.take))
 
     @cached_property
     def prepared(self) -> Prepared | None:
@@ -55,8 +61,8 @@ class StoredTake:
 
     @property
     def script(self) -> Script | None:
-        key = self.take.manuscript_key
-        return script_of(self.database, key, self.batch.options.language, tuple(self.batch.lexicon)) if key else None
+        key, batch = self.take.manuscript_key, self.batch
+        return script_in(self.database, key, batch, tuple(batch.lexicon)) if key else None
 
     @property
     def whole_book(self) -> bool:
@@ -74,7 +80,14 @@ class StoredTake:
 WITH_EVIDENCE = undefer(Take.prepared), undefer(Take.voice)
 
 
+def script_in(database: Database, key: str, batch: Batch, lexicon: tuple[str, ...] = ()) -> Script:
+    """As this batch's files read it."""
+    return script_of(database, key, batch.options.language, lexicon, Lines if batch.is_reply else Script)
+
+
 @lru_cache(maxsize=4)  # a whole book is indexed once, not for each of its chapters
-def script_of(database: Database, key: str, language: str, lexicon: tuple[str, ...] = ()) -> Script:
+def script_of(
+    database: Database, key: str, language: str, lexicon: tuple[str, ...] = (), kind: type[Script] = Script
+) -> Script:
     with database.read() as session:
-        return Script(session.get_one(ManuscriptRow, key).to_manuscript(), language, lexicon)
+        return kind(session.get_one(ManuscriptRow, key).to_manuscript(), language, lexicon)

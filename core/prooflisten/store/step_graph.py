@@ -37,6 +37,7 @@ class StepNode:
     block_mark: InstrumentedAttribute[Any] | None = None  # for a run: null in each block that it has yet to finish
     slow_import: str | None = None  # what a worker loads before it forks
     makes_audio: bool = False  # then only a batch that makes its own takes has it
+    reads_reply: bool = False  # then only a narrator's reply has it
 
     @property
     def recognises(self) -> bool:
@@ -107,8 +108,16 @@ _NODES = (
         makes_audio=True,
     ),
     StepNode(
+        kind=StepKind.RECEIVE,
+        waits_for=(StepKind.PROOF,),
+        scope=Scope.BATCH,
+        queue="score",
+        purpose="find the pickups",
+        reads_reply=True,
+    ),
+    StepNode(
         kind=StepKind.VERDICT,
-        waits_for=(StepKind.CONSISTENCY, StepKind.PACKAGE),
+        waits_for=(StepKind.CONSISTENCY, StepKind.PACKAGE, StepKind.RECEIVE),
         scope=Scope.BATCH,
         queue="proof",
         purpose="reach a verdict",
@@ -125,7 +134,8 @@ def _waves() -> Iterator[tuple[StepKind, ...]]:
 
 
 def nodes_of(batch: Batch) -> list[StepNode]:
-    return [node for node in GRAPH.values() if batch.makes or not node.makes_audio]
+    nodes = (node for node in GRAPH.values() if batch.makes or not node.makes_audio)
+    return [node for node in nodes if batch.is_reply or not node.reads_reply]
 
 
 GRAPH: Mapping[str, StepNode] = {node.kind: node for node in _NODES}

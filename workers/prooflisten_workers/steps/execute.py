@@ -23,6 +23,7 @@ from prooflisten_workers.steps.package import run_package
 from prooflisten_workers.steps.prepare import run_prepare
 from prooflisten_workers.steps.produce import run_produce
 from prooflisten_workers.steps.proof import run_proof
+from prooflisten_workers.steps.receive import run_receive
 from prooflisten_workers.steps.score import run_score
 from prooflisten_workers.steps.verdict import run_verdict
 from prooflisten_workers.steps.worker import Job, Worker
@@ -38,6 +39,7 @@ HANDLERS: dict[str, Callable[[Job], None]] = {
     StepKind.PROOF: run_proof,
     StepKind.CONSISTENCY: run_consistency,
     StepKind.PACKAGE: run_package,
+    StepKind.RECEIVE: run_receive,
     StepKind.VERDICT: run_verdict,
 }
 
@@ -80,7 +82,7 @@ def _attempt(job: Job) -> Outcome:
                 _remove_unfinished_blocks(job)
         if not isinstance(error, Exception) or (not in_cluster and stops_check(error)):
             with suppress(StorageError, LeaseLostError):
-                job.lease.release()
+                job.lease.release(error=one_line(error) if isinstance(error, Exception) else None)
             raise
         is_expected = isinstance(error, ProoflistenError)
         cause = one_line(error) if is_expected else typed_line(error)
@@ -129,8 +131,8 @@ def _remove_unfinished_blocks(job: Job) -> None:
 def _remove_late_blocks(job: Job) -> None:
     """A step stores blocks until it learns of a cancellation, or on waking from a freeze: after the tidying up."""
     with job.worker.database.read() as session:
-        is_over = session.get_one(Batch, job.batch.id).is_over
-    if is_over:
+        batch = session.get(Batch, job.batch.id)
+    if batch is None or batch.is_over or batch.token != job.batch.token:  # its project may have been deleted
         job.worker.media.remove_blocks(job.batch.token)
 
 

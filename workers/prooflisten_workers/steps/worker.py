@@ -21,7 +21,7 @@ from prooflisten.store.database import Database
 from prooflisten.store.leases import Lease, LeaseLostError
 from prooflisten.store.media import MediaStore
 from prooflisten.store.migrate import open_database
-from prooflisten.store.recorded import script_of
+from prooflisten.store.recorded import script_in
 from prooflisten.store.tables import Batch, BlockRow, Step, Take
 from prooflisten.timing.clock import SYSTEM_CLOCK, Clock
 
@@ -127,7 +127,7 @@ class Job:
     def script(self, take: Take) -> Script | None:
         """Without the word list."""
         key = take.manuscript_key
-        return script_of(self.worker.database, key, self.settings.language) if key else None
+        return script_in(self.worker.database, key, self.batch) if key else None
 
     def _remake_blocks(self, take: Take) -> None:
         """All that the take still needs, since the file can only be cut from its start."""

@@ -20,6 +20,7 @@ class StepKind(StrEnum):
     PROOF = "proof"
     CONSISTENCY = "consistency"
     PACKAGE = "package"
+    RECEIVE = "receive"
     VERDICT = "verdict"
 
 

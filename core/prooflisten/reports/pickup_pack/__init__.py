@@ -1,0 +1,1 @@
+"""The pack that tells a narrator what to read again, and the state of each pickup for programs."""
