@@ -23,6 +23,7 @@ from prooflisten.store.media import MediaStore
 from prooflisten.store.migrate import open_database
 from prooflisten.store.recorded import script_in
 from prooflisten.store.tables import Batch, BlockRow, Step, Take
+from prooflisten.store.webhook import enrol
 from prooflisten.timing.clock import SYSTEM_CLOCK, Clock
 
 
@@ -42,6 +43,8 @@ class Worker:
     @classmethod
     def connect(cls, settings: Settings) -> Self:
         database = open_database(settings.database, idle_transaction_s=settings.cluster.lease_s)
+        if settings.webhook_url:
+            enrol(database)
         return cls(settings=settings, database=database, media=MediaStore(settings.media))
 
 

@@ -22,6 +22,7 @@ from prooflisten_workers.status import batch_status
 from prooflisten_workers.steps.worker import Worker
 from prooflisten_workers.submission import Request, create_batch, gather, keep_manifest
 from prooflisten_workers.submission.derived import Derived, create_derived_batch, share_sources
+from prooflisten_workers.submission.reply import Reply, store_reply
 
 AnyPath = str | PathLike[str]
 POLL_S = 0.25
@@ -112,6 +113,13 @@ def queue_derived(session: Session, media: MediaStore, derived: Derived, runner:
     same = select(Batch).filter_by(runner=runner, fingerprint=derived.fingerprint, finished_at=None)
     superseded = select(Take.id).where(Take.batch_id == Batch.id, ~Take.is_latest).exists()
     return session.scalar(same.where(~superseded)) or create_derived_batch(session, derived, runner)
+
+
+def submit_reply(worker: Worker, reply: Reply) -> SubmittedBatch:
+    with closing(worker.database), closing(Broker(worker.settings)) as broker:
+        with worker.database.write() as session:
+            batch = store_reply(session, worker.media, reply, Runner.CLUSTER)
+        return SubmittedBatch(worker.database, batch.id, reply.project.name, _why_it_waits(broker))
 
 
 def _why_it_waits(broker: Broker) -> list[str]:
