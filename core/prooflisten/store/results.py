@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, delete, insert, tuple_, update
+from sqlalchemy import ColumnElement, delete, func, insert, select, tuple_, update
 from sqlalchemy.orm import Session
 
 from prooflisten.audio.block import Block
@@ -50,6 +50,14 @@ def save_all_findings(session: Session, step: str, found: Sequence[tuple[Take, F
             for row in _defect_rows(findings.defects, step, take.chapter.project_id, take, review)
         ]
         _replace(session, DefectRow, DefectRow.take_id.in_(take_ids) & (DefectRow.step == step), defects)
+
+
+def add_defects(session: Session, take: Take, step: str, defects: Sequence[Defect]) -> None:
+    """After those that the step wrote, which stay."""
+    last = session.scalar(select(func.max(DefectRow.ordinal)).filter_by(take_id=take.id, step=step)) or 0
+    review = Review(session, take.chapter.project_id, [take])
+    for row in _defect_rows(defects, step, take.chapter.project_id, take, review):
+        session.add(DefectRow(**row | {"batch_id": take.batch_id, "ordinal": last + 1 + row["ordinal"]}))
 
 
 def measurement_row(measurement: Measurement, take_id: int, step: str, aspect: str) -> Json:
