@@ -7,39 +7,34 @@ from prooflisten.checks.profiles import Profile
 from prooflisten.findings import Json
 from prooflisten_cli.exits import Exit
 from prooflisten_cli.summary import MOST_ROWS
-from prooflisten_cli.terminal import clock_time, counted, plain, print_table, say
+from prooflisten_cli.terminal import clock_time, counted, plain, print_table
 from prooflisten_workers.delivery import Delivered
 
 LEVELS = {"RMS": "rms_db", "LUFS": "lufs", "True peak": "true_peak_db", "Floor": "noise_floor_db"}
 
 
-def print_masters(made: Sequence[Delivered], profile: Profile, out: Path) -> Exit:
-    written = [each for each in made if each.audio_key]
+def print_masters(written: Sequence[Delivered], profile: Profile, out: Path) -> Exit:
     rows = [
         (
             each.file,
-            clock_time(each.outcome["duration_s"]),
-            *("-" if (value := each.outcome["levels"][key]) is None else f"{value:.1f}" for key in LEVELS.values()),
+            clock_time(each.duration_s),
+            *("-" if (value := each.levels[key]) is None else f"{value:.1f}" for key in LEVELS.values()),
             ", ".join(_done(each.outcome)),
         )
         for each in written
     ]
-    print()
-    _print_some(("File", "Length", *LEVELS, "What was done"), rows, right=("Length", *LEVELS))
+    print_some(("File", "Length", *LEVELS, "What was done"), rows, right=("Length", *LEVELS))
     if missed := [(each.file, rule) for each in written for rule in each.missed]:
-        print()
-        _print_some(("File", "Rule that could not be met without harm"), missed)
+        print_some(("File", "Rule that could not be met without harm"), missed)
     short = sum(bool(each.missed) for each in written)
     verdict = f"{short} of them not within {profile.name}" if short else f"mastered to {profile.name}"
     print()
     print(plain(f"Wrote {counted(len(written), 'file')} to {out}, {verdict}."))
-    if unmade := [each.file for each in made if not each.audio_key]:
-        say(f"error: {counted(len(unmade), 'file')} could not be made: {', '.join(unmade[:MOST_ROWS])}")
-        return Exit.UNCHECKED
     return Exit.FAILED if missed else Exit.RAN
 
 
-def _print_some(header: Sequence[str], rows: Sequence[Sequence[str]], right: Sequence[str] = ()) -> None:
+def print_some(header: Sequence[str], rows: Sequence[Sequence[str]], right: Sequence[str] = ()) -> None:
+    print()
     print_table(header, rows[:MOST_ROWS], right=right)
     if rows[MOST_ROWS:]:
         print(f"and {len(rows) - MOST_ROWS} more")

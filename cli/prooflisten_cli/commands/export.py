@@ -6,14 +6,14 @@ from typer import Option
 
 from prooflisten.errors import UsageError
 from prooflisten_cli.commands.queries import BatchFlag, ChapterFlag, ProjectFlag
-from prooflisten_cli.terminal import counted, plain, say
+from prooflisten_cli.terminal import plain, say
 
 if TYPE_CHECKING:
     from prooflisten.reports.exports import Export
-    from prooflisten.reports.exports.saving import Replaced
+    from prooflisten.reports.exports.cued import Cued
 
 FORMAT_HELP = (
-    "Markers: audacity, reaper, audition. For the narrator: pickups. "
+    "Markers: audacity, reaper, audition, or wav for a copy of the audio with cues. For the narrator: pickups. "
     "For a speech generator: regenerate. Transcripts: srt, vtt, txt, jsonl."
 )
 OUT_HELP = "A folder; for a single file also its name, or - for stdout. [default: exports/BOOK in the home]"
@@ -32,7 +32,8 @@ def export(
     from sqlalchemy import func, select
 
     from prooflisten.atomic import write_atomically
-    from prooflisten.reports.exports import export_files
+    from prooflisten.reports.exports import CUED, export_files, known_format
+    from prooflisten.reports.exports.cued import cued_copies
     from prooflisten.reports.exports.gaps import gaps_in
     from prooflisten.reports.exports.names import book_name
     from prooflisten.reports.exports.saving import save_exports
@@ -46,27 +47,43 @@ def export(
     media = MediaStore(load_settings().media)
     with reading() as session:
         selection = select_takes(session, Scope(project=project, batch=batch, chapter=chapter))
-        files = list(export_files(session, selection, form, accepted_only=accepted_only, media=media))
+        is_cued = known_format(form) == CUED
+        copies = cued_copies(session, selection, accepted_only) if is_cued else []
+        files = (
+            [] if is_cued else list(export_files(session, selection, form, accepted_only=accepted_only, media=media))
+        )
         gaps = gaps_in(session, selection, form, accepted_only=accepted_only, media=media)
         folder_name = book_name(session, selection.project)
         is_only_book = session.scalar(select(func.count(ProjectRow.id))) == 1
-    if str(out) == "-":
+    home = load_settings().home
+    if is_cued:
+        for copy, path in _places_of(copies, out.expanduser() if out else home / "exports" / folder_name):
+            if replaced := copy.save(path, media, home):
+                say(replaced.warning)
+            print(plain(path))
+    elif str(out) == "-":
         sys.stdout.buffer.write(_only_one([file for file in files if not file.name.endswith(".xlsx")]).content)
     else:
-        home = load_settings().home
         targets = _as_named(out.expanduser(), files, form) if out else _in_folder(home / "exports" / folder_name, files)
         if replaced := save_exports({path: f.content for path, f in targets.items()}, selection.project.name, home):
-            say(_warning(replaced))
+            say(replaced.warning)
         if is_only_book and not out:  # scripts find a home's only book here without knowing its name
             for path, file in _in_folder(home / "exports", files).items():
-                with write_atomically(path) as copy:
-                    copy.write(file.content)
+                with write_atomically(path) as second:
+                    second.write(file.content)
         for path in targets:
             print(plain(path))
     for gap in gaps:
         say(f"note: this export may be incomplete: {gap}")
-    if all(file.is_empty for file in files):
+    if not copies and all(file.is_empty for file in files):
         say("note: there is nothing to list")
+
+
+def _places_of(copies: "list[Cued]", out: Path) -> "list[tuple[Cued, Path]]":
+    is_a_file = out.suffix.lower() == ".wav" and not out.is_dir()
+    if str(out) == "-" or (is_a_file and len(copies) > 1):
+        raise UsageError("wav is a file for each chapter: give --out a folder, or a .wav file together with --chapter")
+    return [(copy, out if is_a_file else out / copy.name) for copy in copies]
 
 
 def _as_named(out: Path, files: "list[Export]", form: str) -> "dict[Path, Export]":
@@ -90,10 +107,3 @@ def _only_one(files: "list[Export]") -> "Export":
     if len(files := [file for file in files if not file.is_part]) != 1:
         raise UsageError(f"this export has {len(files)} files: choose one with --chapter, or give --out a folder")
     return files[0]
-
-
-def _warning(replaced: "Replaced") -> str:
-    first, *others = replaced.paths
-    files = f"{first} and {counted(len(others), 'other file')}" if others else first
-    source = ", ".join(map(repr, replaced.books)) or "another book, or edited since"
-    return f"warning: replaced {files} (from {source}); what was there is kept in {replaced.kept_in}"

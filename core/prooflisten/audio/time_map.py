@@ -38,3 +38,6 @@ class TimeMap:
             return None
         old_s, new_s, length_s = touched[0]
         return old_s + max(0.0, start_s - new_s), old_s + min(length_s, end_s - new_s)
+
+
+SAME = TimeMap([Kept(0, 0, 1e9)])  # of a copy, however long

@@ -1,6 +1,7 @@
 """Which audio was made from which. It goes by the audio and not the take, so a master that is checked again counts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -18,6 +19,7 @@ class Parent(NamedTuple):
     take: Take
     making: str | None
     time_map: TimeMap
+    made_id: int  # the take whose production this is
 
 
 def audio_of(take: Take) -> Audio:
@@ -37,24 +39,31 @@ class Lineage:
         for some in in_chunks(set(chapter_ids)):
             found = session.execute(rows.where(made.chapter_id.in_(some)).order_by(made.id))
             for take_id, key, source, making, kept in found:
-                self._of_take[take_id] = parent = Parent(source, making, TimeMap(kept or ()))
-                if key:
+                self._of_take[take_id] = parent = Parent(source, making, TimeMap(kept or ()), take_id)
+                if key and key != source.audio_key:  # a copy makes no child of the original
                     self._of_audio[source.chapter_id, (key, None)] = parent
 
     def before(self, take: Take, making: Making) -> Take:
-        """The take itself, unless it was made in this way: then the one that it was made from."""
-        parent = self.parent(take)
-        return parent.take if parent and parent.making == making else take
+        """The take itself, unless it was made in this way or a later one: then what it was before all of that."""
+        undone = list(Making)[list(Making).index(making) :]
+        for parent in takewhile(lambda parent: parent.making in undone, self.ancestors(take)):
+            take = parent.take
+        return take
+
+    def ancestors(self, take: Take) -> Iterator[Parent]:
+        """The nearest first."""
+        seen = {take.id}
+        while (parent := self.parent(take)) and parent.take.id not in seen:
+            yield parent
+            seen.add((take := parent.take).id)
 
     def origin(self, take: Take, times: Times | None) -> tuple[Audio, Times | None]:
         """The earliest audio that holds this span of the take as it is, and where. None stands for all of it."""
-        seen = {take.id}
-        while (parent := self.parent(take)) and parent.take.id not in seen:
+        for parent in self.ancestors(take):
             earlier = times and parent.time_map.to_old(*times)
             if times and not earlier:
                 break
             take, times = parent.take, earlier
-            seen.add(take.id)
         return audio_of(take), times
 
     def parent(self, take: Take) -> Parent | None:

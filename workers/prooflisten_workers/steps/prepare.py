@@ -19,7 +19,7 @@ from prooflisten.manuscript.script import Script
 from prooflisten.production.inherited import with_inherited_faults
 from prooflisten.settings import Mode
 from prooflisten.store.columns import utc_now
-from prooflisten.store.lineage import Lineage
+from prooflisten.store.lineage import Lineage, Parent
 from prooflisten.store.results import block_row, fail_take, save_findings
 from prooflisten.store.tables import BlockRow, StepKind, Take, TranscriptLine
 from prooflisten_workers.steps.keys import Keys
@@ -55,11 +55,13 @@ def _probe(job: Job, take: Take) -> None:
 
 
 def _prepare(job: Job, take: Take, keys: Keys) -> None:
-    wanted = Wanted(prepare_key=keys.prepare(take), decode_key=keys.decode(take), score_key=_score_key(job, take, keys))
     with job.worker.database.read() as session:
-        lenders = find_lenders(session, take, wanted, needs_blocks=job.settings.mode.uses_models)
         parent = Lineage(session, [take.chapter_id]).parent(take) if job.settings.mode.uses_models else None
         source = parent and parent.take.prepared
+    decode_key, score_key = _decode_key(job, take, keys, parent), _score_key(job, take, keys)
+    wanted = Wanted(prepare_key=keys.prepare(take), decode_key=decode_key, score_key=score_key)
+    with job.worker.database.read() as session:
+        lenders = find_lenders(session, take, wanted, needs_blocks=job.settings.mode.uses_models)
     if lenders.whole:
         prepared, rows = Prepared.from_json(lenders.whole[0]), lenders.whole[1]
     else:
@@ -76,6 +78,14 @@ def _prepare(job: Job, take: Take, keys: Keys) -> None:
         results = {"duration_s": prepared.duration_s, "prepared": prepared.to_json(), "prepare_key": wanted.prepare_key}
         session.execute(update(Take).where(Take.id == take.id).values(results))
         save_findings(session, take, StepKind.PREPARE, findings)
+
+
+def _decode_key(job: Job, take: Take, keys: Keys, parent: Parent | None) -> str | None:
+    """A raw recording that `edit` only copied has been heard already, and more closely."""
+    if parent and parent.take.audio_key == take.audio_key:
+        if parent.take.decode_key == (as_raw := Keys(job.settings.model_copy(update={"raw": True})).decode(take)):
+            return as_raw
+    return keys.decode(take)
 
 
 def _score_key(job: Job, take: Take, keys: Keys) -> str | None:

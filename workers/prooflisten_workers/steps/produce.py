@@ -2,19 +2,20 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 import av
 from sqlalchemy import select, update
 
-from prooflisten.audio.time_map import TimeMap
+from prooflisten.audio.time_map import SAME, TimeMap
 from prooflisten.errors import AudioError
 from prooflisten.findings import Json
 from prooflisten.hashing import key_of, key_of_file
 from prooflisten.kinds import audio_defect
-from prooflisten.production import mastering
+from prooflisten.production import editing, mastering
+from prooflisten.store.discards import reclaim_audio
 from prooflisten.store.lineage import audio_of
 from prooflisten.store.results import fail_take
 from prooflisten.store.tables import Making, Production, Take
@@ -33,7 +34,19 @@ def _master(job: Job, original: mastering.Original, stored: Json, path: Path) ->
     return made.time_map, made.outcome
 
 
-MAKERS: dict[str | None, Maker] = {Making.MASTER: Maker(mastering.VERSION, _master)}
+def _edit(job: Job, original: mastering.Original, stored: Json, path: Path) -> tuple[TimeMap, Json]:
+    recipe = editing.Recipe.model_validate(stored)
+    with ExitStack() as stack:
+        keys = {edit.pickup.audio_key for edit in recipe.edits if edit.pickup}
+        pickups = {key: stack.enter_context(job.worker.media.audio(key)) for key in keys}
+        edit_list = editing.edit(original, recipe, pickups, path, on_chunk=job.stop_if_unwanted)
+    return (edit_list.time_map, edit_list.model_dump(mode="json", exclude_defaults=True)) if edit_list else (SAME, {})
+
+
+MAKERS: dict[str | None, Maker] = {
+    Making.EDIT: Maker(editing.VERSION, _edit),
+    Making.MASTER: Maker(mastering.VERSION, _master),
+}
 
 
 def run_produce(job: Job) -> None:
@@ -64,6 +77,7 @@ def _produce(job: Job, take: Take) -> None:
             audio_key, kept = keep(job, path), time_map.to_json()
     stamp = f"{job.worker.media.size_of_audio(audio_key or '')}:0"
     with job.lease.commit() as session:
+        reclaim_audio(session, job.worker.media, {audio_key: None})
         made = {"key": key, "time_map": kept, "outcome": outcome}
         session.execute(update(Production).where(Production.take_id == take.id).values(made))
         audio = {"audio_key": audio_key, "audio_stamp": stamp, "audio_in_store": True}

@@ -1,5 +1,6 @@
 """Stores a batch whose takes are yet to be made from takes that the project has, and is then checked like any other."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -12,6 +13,7 @@ from prooflisten.checks.registry import CheckStamp
 from prooflisten.errors import UsageError
 from prooflisten.findings import Json
 from prooflisten.hashing import key_of
+from prooflisten.inputs.files import folded
 from prooflisten.store.batch_options import BatchOptions
 from prooflisten.store.database import NO_SYNC, in_chunks, now
 from prooflisten.store.media import MediaStore
@@ -37,7 +39,7 @@ class Wanted:
 class Derived:
     project: Project
     making: Making
-    out: Path
+    out: Path | None  # None if its files are only to be downloaded
     folder: str | None  # where the book lies, which stays so
     takes: Sequence[Wanted]
     extras: dict[ExtraKind, tuple[str, Json]] = field(default_factory=dict)  # each one's file and recipe
@@ -61,6 +63,18 @@ def path_in(out: Path, file: str) -> Path:
     return out.joinpath(*(part.replace(":", "_") for part in parts if part.strip("/") not in ("", "..")))
 
 
+def vetted(media: MediaStore, derived: Derived) -> Derived:
+    """Refuses before the work what would fail after it: names that clash, and a file that has changed."""
+    file, count = Counter(folded(str(path_in(Path(), file))) for file in derived.files).most_common(1)[0]
+    if count > 1:
+        raise UsageError(f"{count} files would be {derived.making}ed to {file}: rename one, and check the book again")
+    for source in (wanted.source for wanted in derived.takes):
+        if not source.audio_in_store:
+            with media.audio_of(source):
+                pass
+    return derived
+
+
 def share_sources(media: MediaStore, derived: Derived) -> None:
     """For workers, which need nothing from this disk."""
     for source in (wanted.source for wanted in derived.takes):
@@ -79,7 +93,7 @@ def create_derived_batch(session: Session, derived: Derived, runner: Runner, fin
         project=session.get_one(Project, project_id),
         runner=runner,
         makes=derived.making,
-        source=str(derived.out),
+        source=str(derived.out or derived.making),
         folder=derived.folder,
         fingerprint=fingerprint or derived.fingerprint,
         options=derived.options,
@@ -103,7 +117,8 @@ def create_derived_batch(session: Session, derived: Derived, runner: Runner, fin
         chapter = chapters[wanted.source.chapter_id]
         if wanted.file not in files:  # a chapter that has left the book keeps its name
             chapter.file = wanted.file
-        place = {"batch_id": batch.id, "parcel": parcel, "audio_path": str(path_in(derived.out, wanted.file))}
+        path = path_in(derived.out or Path(), wanted.file)
+        place = {"batch_id": batch.id, "parcel": parcel, "audio_path": str(path)}
         takes.append(Take(chapter=chapter, file=wanted.file, **place, **wanted.text))
     session.add_all(takes)
     session.flush()

@@ -1,6 +1,5 @@
 """A project's chapters as they now are, for a batch that makes new takes of them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,9 +13,9 @@ from prooflisten.errors import UsageError
 from prooflisten.findings import Json, Kind
 from prooflisten.settings import Mode, Settings
 from prooflisten.store.batch_options import BatchOptions
-from prooflisten.store.lineage import Lineage, audio_of
 from prooflisten.store.queries import IS_OPEN
 from prooflisten.store.recorded import WITH_EVIDENCE
+from prooflisten.store.starts import Start, starts_of
 from prooflisten.store.tables import Batch, Chapter, DefectRow, Making, ManuscriptRow, Project, Take
 
 # The flags of `check` that say how a book is heard.
@@ -43,21 +42,15 @@ class Source:
 
 
 class Book:
-    """`making` is what is about to be done. It starts from no take that was made in that way itself."""
+    """`making` is what is about to be done."""
 
     def __init__(self, session: Session, project: Project, making: Making) -> None:
         self._session, self.project = session, project
         batches = session.scalars(select(Batch).filter_by(project_id=project.id).order_by(Batch.id.desc())).all()
         self.batches = batches[: next((at + 1 for at, batch in enumerate(batches) if batch.afresh), None)]
-        self._modes = {batch.id: batch.mode for batch in batches}
-        in_book = select(Take).join(Chapter).where(Chapter.project_id == project.id, Chapter.shown_take_id.is_not(None))
-        histories: dict[int, list[Take]] = {}
-        for take in session.scalars(in_book.order_by(Chapter.position, Chapter.id, Take.id).options(*WITH_EVIDENCE)):
-            histories.setdefault(take.chapter_id, []).append(take)
-        if not histories:
+        if not (starts := starts_of(session, making, Chapter.project_id == project.id, options=WITH_EVIDENCE)):
             raise UsageError(f"{project.name} has no chapters: check the book first")
-        lineage = Lineage(session, histories)
-        self.sources = [self._source(takes, lineage.before(takes[-1], making)) for takes in histories.values()]
+        self.sources = [self._source(start) for start in starts]
 
     @cached_property
     def stored_texts(self) -> set[str]:
@@ -73,21 +66,21 @@ class Book:
         return next((batch.reference_clips for batch in self.batches if batch.reference_clips), [])
 
     def options(self, settings: Settings, profile: Profile, mode: Mode | None) -> BatchOptions:
-        """The new takes get the fullest check that the book has had, with its flags."""
+        """The new takes get the fullest check that the book has had, with its flags. None is expected to have a retake."""
         heard = next((batch for batch in self.batches if batch.mode.uses_models), None)
         last = (heard or self.batches[0]).options
         mode = mode or (Mode.AUDIT if heard else Mode.DELIVERY)
-        inherited = settings.model_copy(update={name: getattr(last, name) for name in INHERITED} | {"mode": mode})
+        flags = {name: getattr(last, name) for name in INHERITED}
+        inherited = settings.model_copy(update=flags | {"mode": mode, "raw": False})
         return BatchOptions.of(inherited, profile, utterances=last.utterances)
 
-    def _source(self, history: Sequence[Take], start: Take) -> Source:
-        if start.failure and not start.prepared:
-            raise UsageError(f"{start.file} could not be checked, so put it right first: {start.failure}")
-        measured = [take for take in history if take.prepared and audio_of(take) == audio_of(start)]
-        if not measured:
-            raise UsageError(f"{start.file} has not been measured: check the book in audit or delivery mode first")
-        take = max(measured, key=lambda take: (self._modes[take.batch_id].uses_models and not take.failure, take.id))
-        prepared = Prepared.from_json(take.prepared or {})
+    def _source(self, start: Start) -> Source:
+        take, history = start.take, start.history
+        if take.failure and not take.prepared:
+            raise UsageError(f"{take.file} could not be checked, so put it right first: {take.failure}")
+        if not take.prepared:
+            raise UsageError(f"{take.file} has not been measured: check the book in audit or delivery mode first")
+        prepared = Prepared.from_json(take.prepared)
         if prepared.damage:
             self._refuse_open_damage(take)
         texted = next((each for each in reversed(history) if each.text_key), history[-1])

@@ -30,7 +30,8 @@ TRANSCRIPTS = {
     "jsonl": (".jsonl", transcripts.jsonl),
 }
 PICKUPS = ("pickups.xlsx", "pickups.csv")
-FORMATS = (*MARKERS, "pickups", "regenerate", *TRANSCRIPTS)
+CUED = "wav"  # too large to be an `Export`: see cued.py
+FORMATS = (*MARKERS, CUED, "pickups", "regenerate", *TRANSCRIPTS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +47,8 @@ def export_files(
 ) -> Iterator[Export]:
     if (form := known_format(form)) in TRANSCRIPTS:
         return _transcripts(session, selection, form)
+    if form == CUED:
+        raise UsageError(f"{CUED} is as large as the book: write it with `prooflisten export --format {CUED}`")
     if form == "regenerate":
         return _failed_lines(session, selection, media, accepted_only)
     defects = defects_to_list(session, selection, accepted_only)

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Sequence
 
+from prooflisten.audio.wav_writer import Cue
 from prooflisten.reports.exports.timecodes import editor_time
 from prooflisten.reports.spreadsheet import write_csv
 from prooflisten.store.records import DefectRecord
@@ -38,6 +39,10 @@ def audition(defects: Sequence[DefectRecord]) -> str:
             (_name(defect), editor_time(start_s), editor_time(end_s - start_s), "decimal", "Cue", _note(defect))
         )
     return "".join("\t".join(row) + "\r\n" for row in rows)
+
+
+def cues(defects: Sequence[DefectRecord]) -> list[Cue]:
+    return [Cue(*_times(defect), _name(defect), _note(defect)) for defect in defects]
 
 
 def on_one_line(text: str) -> str:

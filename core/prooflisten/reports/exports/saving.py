@@ -1,6 +1,7 @@
 """Writes exports to disk without destroying another book's."""
 
 import hashlib
+import io
 import json
 import shutil
 import tempfile
@@ -24,15 +25,23 @@ class Replaced:
     books: list[str]  # that they were exported from, as far as this home knows
     kept_in: Path
 
+    @property
+    def warning(self) -> str:
+        first, *others = self.paths
+        files = f"{first} and {len(others)} other file{'s' * (len(others) > 1)}" if others else first
+        source = ", ".join(map(repr, self.books)) or "another book, or edited since"
+        return f"warning: replaced {files} (from {source}); what was there is kept in {self.kept_in}"
 
-def save_exports(contents: Mapping[Path, bytes], book: str, home: Path) -> Replaced | None:
+
+def save_exports(contents: Mapping[Path, bytes | Path], book: str, home: Path) -> Replaced | None:
     """A file in the way is first copied into the home, unless it is just as this book's last export left it."""
     ledger: dict[str, list[str]] = {}
     with suppress(OSError, ValueError):  # without it, more is kept
         ledger = json.loads((home / LEDGER).read_bytes())
     in_the_way, books = [], set()
     for path, content in contents.items():
-        place, key = str(path.resolve()), hashlib.sha256(content).hexdigest()
+        place = str(path.resolve())
+        key = key_of_file(content) if isinstance(content, Path) else hashlib.sha256(content).hexdigest()
         if path.is_file() and path.stat().st_size and (found := key_of_file(path)) != key:
             owner, written = ledger.get(place, ["", ""])
             if (owner, written) != (book, found):
@@ -43,8 +52,9 @@ def save_exports(contents: Mapping[Path, bytes], book: str, home: Path) -> Repla
     if in_the_way:
         replaced = Replaced(paths=in_the_way, books=sorted(books), kept_in=_keep(in_the_way, home / REPLACED))
     for path, content in contents.items():
-        with write_atomically(path) as file:
-            file.write(content)
+        with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as source:
+            with write_atomically(path) as file:
+                shutil.copyfileobj(source, file)
     with suppress(OSError), write_atomically(home / LEDGER) as file:
         file.write(json.dumps(ledger).encode())
     return replaced

@@ -11,8 +11,9 @@ from prooflisten.store.columns import Base
 
 
 class Making(StrEnum):
-    """What a batch does to its chapters before it checks them."""
+    """What a batch does to its chapters before it checks them, in the order in which a book has them done."""
 
+    EDIT = "edit"
     MASTER = "master"
 
 
@@ -27,11 +28,24 @@ class Production(Base):
     __tablename__ = "productions"
 
     take_id: Mapped[int] = mapped_column(ForeignKey("takes.id"), primary_key=True)
-    source_take_id: Mapped[int] = mapped_column(ForeignKey("takes.id"))
+    source_take_id: Mapped[int] = mapped_column(ForeignKey("takes.id"), index=True)
     recipe: Mapped[Json]  # its batch's `makes` says who reads it
     key: Mapped[str | None] = mapped_column(index=True)  # of all that the audio depends on; an equal key lends it
     time_map: Mapped[list[Any] | None]  # [old_s, new_s, length_s] of each stretch that was kept
     outcome: Mapped[Json | None]
+
+
+class JoinRuling(Base):
+    """A reviewer has undone the edit at this place, or restored it. It holds for every take of the same audio."""
+
+    __tablename__ = "join_rulings"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    take_id: Mapped[int] = mapped_column(ForeignKey("takes.id"), index=True)  # an unedited one
+    start_s: Mapped[float]
+    end_s: Mapped[float]
+    pickup_hash: Mapped[str | None]  # of the reading that goes in; null for a retake
+    is_undone: Mapped[bool]
 
 
 class Extra(Base):
