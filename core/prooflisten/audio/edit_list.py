@@ -5,14 +5,13 @@ from enum import StrEnum
 from prooflisten.audio.reader import Span
 from prooflisten.audio.time_map import Kept, TimeMap
 from prooflisten.audio.wav_writer import Cue
-from prooflisten.hashing import key_of
 from prooflisten.settings.section import Section
 
 LONGEST_QUOTE = 80  # characters, in a marker's name
 
 
 class Pickup(Section):
-    """A new reading of a sentence, and about where it lies in the file that it came in."""
+    """A new reading of a sentence, and where its speech lies in the file that it came in."""
 
     number: int
     audio_key: str
@@ -22,17 +21,20 @@ class Pickup(Section):
 
 
 class Edit(Section):
-    """A passage to take out of the unedited take, and what goes in its place. The times are only near the truth."""
+    """A passage to take out of the unedited take, and what goes in its place."""
 
     start_s: float
     end_s: float
+    slack_s: tuple[float, float] = (0, 0)  # how far each of those may be from the pause that it means
     text: str  # what was said in the retake, or the pickup's sentence
     pickup: Pickup | None = None
 
-    @property
-    def pickup_hash(self) -> str | None:
-        """Names the reading that goes in."""
-        return self.pickup and key_of(self.pickup.audio_key, self.pickup.start_s)
+    def is_like(self, other: "Edit") -> bool:
+        """A later check draws the same retake a little differently."""
+        if self.pickup or other.pickup:
+            return self.pickup == other.pickup
+        shared_s = min(self.end_s, other.end_s) - max(self.start_s, other.start_s)
+        return 2 * shared_s >= max(self.end_s - self.start_s, other.end_s - other.start_s)
 
     @property
     def name(self) -> str:

@@ -1,4 +1,4 @@
-"""The edits that a chapter calls for, the joins that its audio has, and which of them a reviewer has undone."""
+"""The joins that a book's edited audio has, and those that a reviewer has undone."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -8,108 +8,85 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from prooflisten.audio.edit_list import Edit, EditList, Join
-from prooflisten.hashing import key_of
-from prooflisten.proofing.kinds import RETAKE
-from prooflisten.store.projects import lock_project
-from prooflisten.store.retakes import cuts_of, has_audio_of
+from prooflisten.store.retakes import has_audio_of
 from prooflisten.store.starts import Start, starts_of
-from prooflisten.store.tables import Chapter, DefectRow, Making, Production, Take
-from prooflisten.store.tables.made import JoinRuling
-
-TOUCHING_S = 0.011
-SAME_PLACE = 0.5  # of the longer of two cuts; a later check draws a retake a little differently
+from prooflisten.store.tables import Batch, Chapter, Making, Production, Take
+from prooflisten.store.tables.made import UndoneJoin
 
 
 @dataclass(frozen=True, kw_only=True)
 class JoinState:
     edit: Edit
     unedited: Take
-    edited_id: int | None  # the take that has `made`
-    made: Join | None  # None if the chapter's current audio lacks it
-    is_called_for: bool  # by an open retake, or a pickup that was received
-    rulings: Sequence[JoinRuling]
-
-    @property
-    def key(self) -> str:
-        return key_of(self.edit.start_s, self.edit.end_s, self.edit.pickup_hash)[:12]
+    edited_id: int | None  # the take that `edit` made of it, if the chapter's audio comes from that
+    made: Join | None  # None if that take lacks it
+    undoing: UndoneJoin | None
 
     @property
     def is_undone(self) -> bool:
-        return any(ruling.is_undone for ruling in self.rulings)
-
-    @property
-    def is_wanted(self) -> bool:
-        return self.is_called_for and not self.is_undone
+        return bool(self.undoing and not self.undoing.restored_in)
 
     @property
     def is_waiting(self) -> bool:
-        """The next `edit` will make it, or take it away."""
-        return self.is_wanted != (self.made is not None)
+        """The audio is not what the reviewer asked for until the book is edited again."""
+        return self.is_undone == (self.made is not None)
 
 
 def joins_of(session: Session, chapters: ColumnElement[bool]) -> list[JoinState]:
     """Of the chapters that meet the condition, in listening order."""
-    has_any = Chapter.id.in_(select(DefectRow.chapter_id).filter_by(kind=RETAKE.name))
-    return [join for start in starts_of(session, Making.EDIT, chapters & has_any) for join in _joins(session, start)]
+    edited = select(Take.chapter_id).join(Production, Production.take_id == Take.id).join(Batch)
+    edited = edited.where(Batch.makes == Making.EDIT, Production.outcome.is_not(None)).correlate(None)
+    starts = starts_of(session, Making.EDIT, chapters & Chapter.id.in_(edited))
+    return [join for start in starts for join in _joins(session, start)]
 
 
-def rule_on(session: Session, join: JoinState, *, is_undone: bool) -> None:
-    lock_project(session, join.unedited.chapter.project_id)
-    for ruling in join.rulings:
-        ruling.is_undone = is_undone
-    if is_undone and not join.rulings:
-        place = {"start_s": join.edit.start_s, "end_s": join.edit.end_s, "pickup_hash": join.edit.pickup_hash}
-        session.add(JoinRuling(take_id=join.unedited.id, **place, is_undone=True))
+def set_undone(session: Session, join: JoinState, is_undone: bool) -> None:
+    """Hold the project's lock from before the join is read."""
+    if not join.undoing:
+        if is_undone:
+            session.add(UndoneJoin(take_id=join.unedited.id, edit=join.edit.model_dump(mode="json")))
+    elif is_undone or (join.edited_id and not join.made):
+        join.undoing.restored_in = None if is_undone else join.edited_id
+    else:
+        session.delete(join.undoing)
     session.flush()
 
 
-def unheeded_rulings(session: Session, project_ids: Collection[int]) -> Iterator[tuple[int, str]]:
-    """A book does not pass while its audio is not what the reviewer has asked for."""
-    ruled = Chapter.project_id.in_(project_ids) & Chapter.id.in_(select(Take.chapter_id).join(JoinRuling))
-    waiting = (join for join in joins_of(session, ruled) if join.rulings and join.is_waiting)
-    for (chapter, is_made), count in Counter((join.unedited.chapter, bool(join.made)) for join in waiting).items():
-        joins = f"{count} {'undone' if is_made else 'restored'} join{'s' * (count > 1)}"
-        yield chapter.project_id, f"{chapter.file} still {'has' if is_made else 'lacks'} {joins}: run `edit` again"
+def undone_edits(session: Session, unedited: Take) -> list[Edit]:
+    return [Edit.model_validate(row.edit) for row in _undoings(session, unedited) if not row.restored_in]
+
+
+def waiting_joins(session: Session, project_ids: Collection[int]) -> Iterator[tuple[int, str]]:
+    """A book does not pass while its audio is not what the reviewer asked for. Each reason comes with its project."""
+    touched = select(Take.chapter_id).join(UndoneJoin, UndoneJoin.take_id == Take.id).correlate(None)
+    joins = joins_of(session, Chapter.project_id.in_(project_ids) & Chapter.id.in_(touched))
+    waiting = Counter((join.unedited.chapter, join.is_undone) for join in joins if join.is_waiting)
+    for (chapter, is_undone), count in waiting.items():
+        state = f"has {count} undone" if is_undone else f"lacks {count} restored"
+        yield chapter.project_id, f"{chapter.file} still {state} join{'s' * (count > 1)}: edit the book again"
+
+
+def made_joins(session: Session, start: Start) -> tuple[int | None, Sequence[Join]]:
+    """The edited take that the chapter's audio comes from, and its joins."""
+    edited_id = next((parent.made_id for parent in start.ancestors if parent.making == Making.EDIT), None)
+    outcome = edited_id and session.scalar(select(Production.outcome).filter_by(take_id=edited_id))
+    return edited_id, EditList.model_validate(outcome).joins if outcome else ()
 
 
 def _joins(session: Session, start: Start) -> list[JoinState]:
-    edited_id = next((parent.made_id for parent in start.ancestors if parent.making == Making.EDIT), None)
-    outcome = edited_id and session.scalar(select(Production.outcome).filter_by(take_id=edited_id))
-    made = {join.edit: join for join in EditList.model_validate(outcome).joins} if outcome else {}
-    rulings = session.scalars(select(JoinRuling).join(Take).where(has_audio_of(start.take))).all()
-    called_for = [*_retakes(session, start.take), *_pickups(session, start.take)]
-    found = [(edit, next((made.pop(e) for e in list(made) if _is_same(edit, e)), None)) for edit in called_for]
+    edited_id, made = made_joins(session, start)
+    rows = (row for row in _undoings(session, start.take) if row.restored_in in (None, edited_id))
+    undone = {Edit.model_validate(row.edit): row for row in rows}
+    found: list[tuple[Edit, Join | None, UndoneJoin | None]] = [
+        (join.edit, join, next((undone.pop(edit) for edit in undone if edit.is_like(join.edit)), None)) for join in made
+    ]
+    found += [(edit, None, row) for edit, row in undone.items()]
     return [
-        JoinState(
-            edit=edit,
-            unedited=start.take,
-            edited_id=edited_id if join else None,
-            made=join,
-            is_called_for=edit not in made,
-            rulings=[ruling for ruling in rulings if _is_same(edit, ruling)],
-        )
-        for edit, join in sorted([*found, *made.items()], key=lambda pair: (pair[0].start_s, pair[0].end_s))
+        JoinState(edit=edit, unedited=start.take, edited_id=edited_id, made=join, undoing=row)
+        for edit, join, row in sorted(found, key=lambda each: each[0].start_s)
     ]
 
 
-def _is_same(edit: Edit, other: Edit | JoinRuling) -> bool:
-    if edit.pickup or other.pickup_hash:
-        return edit.pickup_hash == other.pickup_hash
-    shared_s = min(edit.end_s, other.end_s) - max(edit.start_s, other.start_s)
-    return shared_s >= SAME_PLACE * max(edit.end_s - edit.start_s, other.end_s - other.start_s)
-
-
-def _retakes(session: Session, take: Take) -> list[Edit]:
-    """Several attempts at one passage are cut as one."""
-    edits: list[Edit] = []
-    for cut in cuts_of(session, take):
-        edit = Edit(start_s=cut.start_s, end_s=cut.end_s, text=cut.heard)
-        if edits and cut.start_s - edits[-1].end_s <= TOUCHING_S:
-            earlier = edits.pop()
-            edit = Edit(start_s=earlier.start_s, end_s=cut.end_s, text=f"{earlier.text} / {cut.heard}")
-        edits.append(edit)
-    return edits
-
-
-def _pickups(session: Session, take: Take) -> list[Edit]:
-    return []
+def _undoings(session: Session, unedited: Take) -> Sequence[UndoneJoin]:
+    rows = select(UndoneJoin).join(Take, Take.id == UndoneJoin.take_id).where(has_audio_of(unedited))
+    return session.scalars(rows.order_by(UndoneJoin.id)).all()

@@ -82,10 +82,10 @@ def _prepare(job: Job, take: Take, keys: Keys) -> None:
 
 def _decode_key(job: Job, take: Take, keys: Keys, parent: Parent | None) -> str | None:
     """A raw recording that `edit` only copied has been heard already, and more closely."""
-    if parent and parent.take.audio_key == take.audio_key:
-        if parent.take.decode_key == (as_raw := Keys(job.settings.model_copy(update={"raw": True})).decode(take)):
-            return as_raw
-    return keys.decode(take)
+    if not parent or parent.take.audio_key != take.audio_key:
+        return keys.decode(take)
+    as_raw = Keys(job.settings.model_copy(update={"raw": True})).decode(take)
+    return as_raw if as_raw == parent.take.decode_key else keys.decode(take)
 
 
 def _score_key(job: Job, take: Take, keys: Keys) -> str | None:

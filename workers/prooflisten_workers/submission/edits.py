@@ -1,6 +1,5 @@
 """From a book's retakes and received pickups to a recipe for each chapter."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,9 +7,9 @@ from prooflisten.checks.profiles import load_profile
 from prooflisten.checks.registry import registry
 from prooflisten.production.editing import Recipe, is_copied
 from prooflisten.settings import Mode
-from prooflisten.store.joins import joins_of
+from prooflisten.store.edits import edits_of
 from prooflisten.store.queries import find_project
-from prooflisten.store.tables import Chapter, Making
+from prooflisten.store.tables import Making
 from prooflisten_workers.steps.worker import Worker
 from prooflisten_workers.submission.chapters import without_extension
 from prooflisten_workers.submission.derived import Derived, Wanted, vetted
@@ -33,24 +32,23 @@ def plan_edits(worker: Worker, request: EditRequest) -> Derived:
         book = Book(session, find_project(session, request.project), Making.EDIT)
         # The book stays held to its profile, so that `gate` says what mastering has yet to do.
         options = book.options(worker.settings, book.last_profile or load_profile("none", {}), request.mode)
-        edits, takes = defaultdict(list), []
-        for join in joins_of(session, Chapter.project_id == book.project.id):
-            edits[join.unedited.chapter_id] += [join.edit] * join.is_wanted
-        for source in book.sources:
-            take, prepared = source.take, source.prepared
-            recipe = Recipe(
-                edits=tuple(edits[take.chapter_id]),
-                dead_channels=prepared.dead_channels,
-                inverted_channels=prepared.inverted_channels,
-            )
-            wanted = Wanted(
-                source=take,
-                latest_id=source.latest_id,
-                file=take.file if is_copied(recipe, take.span_s) else edited_name(take.file),
-                recipe=recipe.model_dump(mode="json"),
-                text=source.text(options.mode, book.stored_texts),
-            )
-            takes.append(wanted)
+        texts = book.stored_texts
+    edits, takes = edits_of(worker.database, book.project.id), []
+    for source in book.sources:
+        take, prepared = source.take, source.prepared
+        recipe = Recipe(
+            edits=tuple(edits.get(take.chapter_id, ())),
+            dead_channels=prepared.dead_channels,
+            inverted_channels=prepared.inverted_channels,
+        )
+        wanted = Wanted(
+            source=take,
+            latest_id=source.latest_id,
+            file=take.file if is_copied(recipe, take.span_s) else edited_name(take.file),
+            recipe=recipe.model_dump(mode="json"),
+            text=source.text(options.mode, texts),
+        )
+        takes.append(wanted)
     derived = Derived(
         project=book.project,
         making=Making.EDIT,

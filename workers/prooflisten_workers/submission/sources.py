@@ -46,7 +46,8 @@ class Book:
 
     def __init__(self, session: Session, project: Project, making: Making) -> None:
         self._session, self.project = session, project
-        batches = session.scalars(select(Batch).filter_by(project_id=project.id).order_by(Batch.id.desc())).all()
+        of_chapters = select(Batch).filter_by(project_id=project.id).where(Batch.is_reply.is_not(True))
+        batches = session.scalars(of_chapters.order_by(Batch.id.desc())).all()
         self.batches = batches[: next((at + 1 for at, batch in enumerate(batches) if batch.afresh), None)]
         if not (starts := starts_of(session, making, Chapter.project_id == project.id, options=WITH_EVIDENCE)):
             raise UsageError(f"{project.name} has no chapters: check the book first")
@@ -66,7 +67,7 @@ class Book:
         return next((batch.reference_clips for batch in self.batches if batch.reference_clips), [])
 
     def options(self, settings: Settings, profile: Profile, mode: Mode | None) -> BatchOptions:
-        """The new takes get the fullest check that the book has had, with its flags. None is expected to have a retake."""
+        """The new takes get the fullest check the book has had, with its flags. No retake is expected."""
         heard = next((batch for batch in self.batches if batch.mode.uses_models), None)
         last = (heard or self.batches[0]).options
         mode = mode or (Mode.AUDIT if heard else Mode.DELIVERY)

@@ -9,7 +9,7 @@ from prooflisten.audio.block import to_samples
 from prooflisten.audio.edit_list import Edit, EditList, Item, Join, Role
 from prooflisten.audio.pcm_file import PcmFile
 from prooflisten.production.editing.contour import Contour, Pause
-from prooflisten.production.editing.splicing import PickupFiles, edges_of
+from prooflisten.production.editing.splicing import PickupFiles
 
 # Linear fades are the only ones whose shape REAPER documents. If they overlap by a third more than their length,
 # the power of two unrelated sounds stays within 0.5 dB.
@@ -64,10 +64,7 @@ class Assembly:
         return holes
 
     def _placed(self, edit: Edit) -> _Placed:
-        if edit.pickup:
-            before, after = sorted(edges_of(self._contour, edit.start_s, edit.end_s))
-        else:  # a retake's ends were put in pauses when it was found
-            before, after = sorted(self._contour.pause_at(time_s, 0) for time_s in (edit.start_s, edit.end_s))
+        before, after = sorted(map(self._contour.pause_at, (edit.start_s, edit.end_s), edit.slack_s))
         if before.latest_s > after.earliest_s:  # they are one pause, as where a sentence was skipped
             middle_s = (before.earliest_s + after.latest_s) / 2
             before = before._replace(earliest_s=min(before.earliest_s, middle_s), latest_s=middle_s)
@@ -75,7 +72,7 @@ class Assembly:
         return _Placed(edit, before, after)
 
     def _close(self, hole: _Hole, kept_from_s: float) -> list[Join]:
-        """Lay the passage before the hole, and what fills it. Each pause is made of its own silence, while that lasts."""
+        """Lay the passage before the hole, and what fills it. Room tone makes up what the pauses' own silence lacks."""
         before, after = hole.before, hole.after
         at_s = before.earliest_s
         speech_db = self._contour.speech_db(at_s)

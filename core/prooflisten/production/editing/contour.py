@@ -18,9 +18,11 @@ OVER_FLOOR_DB, OVER_DIP_DB = 8, 5  # a pause is within this of the room, or else
 SPEECH_DB = 20  # a sound that is louder is speech, and not a breath
 ROUGH_DB = 22  # a dip that is shallower is no pause
 INAUDIBLE_DB = 55
-REACH_S = 0.1  # beyond the slack
-# A pause is worth its length up to AMPLE_S, less a multiple of its distance, so that none is chosen across a word.
-AMPLE_S, DISTANCE_COST = 0.3, 3
+# A pause is worth its length up to AMPLE_S, less the cost of the way there. A second of speech costs so much that no
+# word is crossed, and a second of breath little.
+AMPLE_S = 0.3
+COST_BY_DEPTH = (SPEECH_DB, 35), (3, 0.3)
+COST_IN_SLACK = 0.1
 DECAY_S, ONSET_S = 0.15, 0.08  # of a pause, in which a word may still or already sound
 SHORTEST_SPACING_S, LEAST_ROOM_TONE_S = 0.25, 0.1
 BEYOND = 30  # frames of silence that stand for either end of the file
@@ -57,13 +59,14 @@ class Contour:
         is_first, is_last = first == 0, first + len(levels) == len(self._levels)
         levels = np.pad(levels, (BEYOND * is_first, BEYOND * is_last), constant_values=floor_db)
         times_s = (np.arange(len(levels) + 1) + first - BEYOND * is_first) / FRAMES_PER_S
-        dip_db = levels[abs(times_s[:-1] - time_s) <= slack_s + REACH_S].min()
+        is_in_slack = abs(times_s[:-1] - time_s) < slack_s
+        ways = np.cumsum(np.where(is_in_slack, COST_IN_SLACK, np.interp(loud_db - levels, *COST_BY_DEPTH)))
+        costs = abs(ways - np.interp(time_s, times_s[:-1], ways)) / FRAMES_PER_S
+        dip_db = levels[costs <= AMPLE_S].min()
         quiet_db = max(floor_db + OVER_FLOOR_DB, dip_db + OVER_DIP_DB, loud_db - INAUDIBLE_DB)
 
         def worth(run: tuple[int, int]) -> float:
-            start_s, end_s = times_s[list(run)]
-            distance_s = max(0, start_s - time_s - slack_s, time_s - end_s - slack_s)
-            return float(min(end_s - start_s, AMPLE_S) - DISTANCE_COST * distance_s)
+            return float(min((run[1] - run[0]) / FRAMES_PER_S, AMPLE_S) - costs[slice(*run)].min())
 
         start, end = max(runs(levels <= quiet_db), key=worth)
         length_s, speech = (end - start) / FRAMES_PER_S, np.flatnonzero(levels > max(loud_db - SPEECH_DB, quiet_db))

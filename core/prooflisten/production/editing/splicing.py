@@ -15,9 +15,9 @@ from prooflisten.audio.edit_list import Item, Pickup, Role
 from prooflisten.audio.reader import open_audio
 from prooflisten.audio.wav import WavHeader
 from prooflisten.errors import AudioError
-from prooflisten.production.editing.contour import Contour, Pause, sounding_db
+from prooflisten.production.editing.contour import Contour, sounding_db
 
-WORD_SLACK_S = 0.15  # by which a recogniser misplaces the edge of a word
+OUTSIDE_S = 0.05  # of its speech, where its pauses are sought
 AROUND_S = 3  # of its file, in which its room is heard
 HIGHEST_PEAK = 0.99
 
@@ -56,7 +56,8 @@ class PickupFiles:
         mono_of = self._mono_of(frames)
         frames = as_played(frames, mono_of)
         contour = Contour([frames], rate, frames.shape[1])
-        before, after = edges_of(contour, pickup.start_s - first_s, pickup.end_s - first_s)
+        edges_s = pickup.start_s - first_s - OUTSIDE_S, pickup.end_s - first_s + OUTSIDE_S
+        before, after = (contour.pause_at(time_s, 0) for time_s in edges_s)
         start, end = (min(len(frames), to_samples(s, rate)) for s in (before.latest_s, after.earliest_s))
         if end <= start:
             raise AudioError(f"{pickup.file}: holds no speech where pickup {pickup.number} was heard; receive it again")
@@ -95,9 +96,3 @@ class PickupFiles:
 
 def as_played(frames: Samples, mono_of: Sequence[int]) -> Samples:
     return frames[:, list(mono_of)].mean(axis=1, keepdims=True) if mono_of else frames
-
-
-def edges_of(contour: Contour, start_s: float, end_s: float) -> tuple[Pause, Pause]:
-    """The pauses around some words. Each is sought a little outside them, so that none of their own is taken."""
-    shift_s = WORD_SLACK_S / 3 if end_s > start_s else 0
-    return contour.pause_at(start_s - shift_s, WORD_SLACK_S), contour.pause_at(end_s + shift_s, WORD_SLACK_S)

@@ -52,9 +52,9 @@ def save_exports(contents: Mapping[Path, bytes | Path], book: str, home: Path) -
     if in_the_way:
         replaced = Replaced(paths=in_the_way, books=sorted(books), kept_in=_keep(in_the_way, home / REPLACED))
     for path, content in contents.items():
-        with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as source:
-            with write_atomically(path) as file:
-                shutil.copyfileobj(source, file)
+        source = content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
+        with source, write_atomically(path) as file:
+            shutil.copyfileobj(source, file)
     with suppress(OSError), write_atomically(home / LEDGER) as file:
         file.write(json.dumps(ledger).encode())
     return replaced

@@ -35,17 +35,16 @@ class Production(Base):
     outcome: Mapped[Json | None]
 
 
-class JoinRuling(Base):
-    """A reviewer has undone the edit at this place, or restored it. It holds for every take of the same audio."""
+class UndoneJoin(Base):
+    """An edit that a reviewer does not want. That holds for every take of the same audio."""
 
-    __tablename__ = "join_rulings"
+    __tablename__ = "undone_joins"
 
     id: Mapped[int] = mapped_column(primary_key=True)
     take_id: Mapped[int] = mapped_column(ForeignKey("takes.id"), index=True)  # an unedited one
-    start_s: Mapped[float]
-    end_s: Mapped[float]
-    pickup_hash: Mapped[str | None]  # of the reading that goes in; null for a retake
-    is_undone: Mapped[bool]
+    edit: Mapped[Json]
+    # It is wanted again, and this edited take lacks it.
+    restored_in: Mapped[int | None] = mapped_column(ForeignKey("takes.id"), index=True)
 
 
 class Extra(Base):
