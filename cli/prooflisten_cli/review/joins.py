@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from prooflisten.audio.reader import Span
 from prooflisten.findings import Json
 from prooflisten.hashing import key_of
-from prooflisten.store.joins import JoinState, joins_of, set_undone
+from prooflisten.store.joins import JoinState, joins_of, set_undone, waiting_joins
 from prooflisten.store.projects import lock_project
 from prooflisten.store.queries import LARGEST_ID
 from prooflisten.store.tables import Batch, Chapter, Project
@@ -53,12 +53,16 @@ class Undoing(BaseModel):
 
 @router.get("/projects/{project_id}/joins")
 def list_joins(
-    store: Store, project_id: Id, chapter_id: Annotated[int | None, Query(ge=0, le=LARGEST_ID)] = None
+    store: Store,
+    project_id: Id,
+    chapter_id: Annotated[int | None, Query(ge=0, le=LARGEST_ID)] = None,
+    waiting: Annotated[bool, Query(description="Only those that wait for the next edit")] = False,
 ) -> Joins:
     """Each retake that was cut and each pickup that was spliced in, in listening order, with those that were undone."""
     with store.database.read() as session:
         chapters = Chapter.project_id == fetch(session, Project, project_id).id
-        joins = joins_of(session, chapters if chapter_id is None else chapters & (Chapter.id == chapter_id))
+        find = waiting_joins if waiting else joins_of
+        joins = find(session, chapters if chapter_id is None else chapters & (Chapter.id == chapter_id))
     return Joins(joins=list(map(_record, joins)))
 
 

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from prooflisten.checks.aspects import Aspect
 from prooflisten.checks.pass_rule import reasons_to_fail
-from prooflisten.store.joins import waiting_joins
+from prooflisten.store.joins import reasons_of_joins
 from prooflisten.store.queries import IS_CURRENT, IS_OPEN
 from prooflisten.store.tables import Chapter, DefectRow, Project, Standing, Take
 
@@ -18,7 +18,7 @@ Reasons = Iterator[tuple[int, str]]  # each with its project's id
 def book_reasons(session: Session, project_ids: Collection[int]) -> dict[int, list[str]]:
     """By project. Each source asks once for all of them, since the studio lists hundreds."""
     reasons: dict[int, list[str]] = {project_id: [] for project_id in project_ids}
-    for source in (_defects_of_no_take, _unnoticed_removals, _without_chapters, waiting_joins):
+    for source in (_defects_of_no_take, _unnoticed_removals, _without_chapters, reasons_of_joins):
         for project_id, reason in source(session, project_ids):
             reasons[project_id].append(reason)
     return reasons

@@ -56,12 +56,15 @@ def undone_edits(session: Session, unedited: Take) -> list[Edit]:
     return [Edit.model_validate(row.edit) for row in _undoings(session, unedited) if not row.restored_in]
 
 
-def waiting_joins(session: Session, project_ids: Collection[int]) -> Iterator[tuple[int, str]]:
-    """A book does not pass while its audio is not what the reviewer asked for. Each reason comes with its project."""
+def waiting_joins(session: Session, chapters: ColumnElement[bool]) -> list[JoinState]:
     touched = select(Take.chapter_id).join(UndoneJoin, UndoneJoin.take_id == Take.id).correlate(None)
-    joins = joins_of(session, Chapter.project_id.in_(project_ids) & Chapter.id.in_(touched))
-    waiting = Counter((join.unedited.chapter, join.is_undone) for join in joins if join.is_waiting)
-    for (chapter, is_undone), count in waiting.items():
+    return [join for join in joins_of(session, chapters & Chapter.id.in_(touched)) if join.is_waiting]
+
+
+def reasons_of_joins(session: Session, project_ids: Collection[int]) -> Iterator[tuple[int, str]]:
+    """A book does not pass while its audio is not what the reviewer asked for. Each reason comes with its project."""
+    waiting = waiting_joins(session, Chapter.project_id.in_(project_ids))
+    for (chapter, is_undone), count in Counter((j.unedited.chapter, j.is_undone) for j in waiting).items():
         state = f"has {count} undone" if is_undone else f"lacks {count} restored"
         yield chapter.project_id, f"{chapter.file} still {state} join{'s' * (count > 1)}: edit the book again"
 

@@ -78,7 +78,7 @@ def _produce(job: Job, take: Take) -> None:
     stamp = f"{job.worker.media.size_of_audio(audio_key or '')}:0"
     with job.lease.commit() as session:
         reclaim_audio(session, job.worker.media, {audio_key: None})
-        made = {"key": key, "time_map": kept, "outcome": outcome}
+        made = {"key": key, "time_map": kept, "outcome": outcome or None}
         session.execute(update(Production).where(Production.take_id == take.id).values(made))
         audio = {"audio_key": audio_key, "audio_stamp": stamp, "audio_in_store": True}
         session.execute(update(Take).where(Take.id == take.id).values(audio))
