@@ -15,13 +15,13 @@ from prooflisten.audio.turns import frame_levels
 NEARBY_S = 20.0
 OVER_FLOOR_DB, OVER_DIP_DB = 8, 5  # a pause is within this of the room, or else of the quietest point in reach
 # Under the speech's loud frames:
-SPEECH_DB = 20  # a sound that is louder is speech, and not a breath
-ROUGH_DB = 22  # a dip that is shallower is no pause
+SPEECH_DB = 20  # a sound that is louder is speech, and neither a breath nor a pause
+HIGHEST_FLOOR_DB = 30  # a clip that was trimmed to its speech does not show its room
 INAUDIBLE_DB = 55
 # A pause is worth its length up to AMPLE_S, less the cost of the way there. A second of speech costs so much that no
 # word is crossed, and a second of breath little.
 AMPLE_S = 0.3
-COST_BY_DEPTH = (SPEECH_DB, 35), (3, 0.3)
+COST_BY_DEPTH = (SPEECH_DB, 30), (3, 0.4)
 COST_IN_SLACK = 0.1
 DECAY_S, ONSET_S = 0.15, 0.08  # of a pause, in which a word may still or already sound
 SHORTEST_SPACING_S, LEAST_ROOM_TONE_S = 0.25, 0.1
@@ -55,7 +55,7 @@ class Contour:
     def pause_at(self, time_s: float, slack_s: float) -> Pause:
         """The pause that is meant by a time which may be `slack_s` out. Failing one, the quietest point in reach."""
         first, levels, _ = self._nearby(time_s := min(max(time_s, 0), self.length_s))
-        floor_db, loud_db = np.quantile(levels, (0.05, 0.95))
+        floor_db, loud_db = _floor_and_loud_db(levels)
         is_first, is_last = first == 0, first + len(levels) == len(self._levels)
         levels = np.pad(levels, (BEYOND * is_first, BEYOND * is_last), constant_values=floor_db)
         times_s = (np.arange(len(levels) + 1) + first - BEYOND * is_first) / FRAMES_PER_S
@@ -81,7 +81,7 @@ class Contour:
             0,
             self.length_s,
         ).tolist()
-        is_rough = dip_db > max(loud_db - ROUGH_DB, floor_db + OVER_FLOOR_DB)
+        is_rough = dip_db > loud_db - SPEECH_DB
         is_head, is_tail = is_first and not len(before), is_last and not len(after)
         return Pause(earliest_s, max(earliest_s, latest_s), (from_s, to_s), is_head, is_tail, bool(is_rough))
 
@@ -105,7 +105,7 @@ class Contour:
     def room_tone(self, time_s: float) -> list[Span]:
         """The stretches nearby in which nothing sounds but the room, the longest first."""
         first, levels, _ = self._nearby(time_s)
-        floor_db, loud_db = np.quantile(levels, (0.05, 0.95))
+        floor_db, loud_db = _floor_and_loud_db(levels)
         found = _inner(runs(levels <= max(floor_db + OVER_DIP_DB, loud_db - INAUDIBLE_DB)), first)
         return sorted(found, key=lambda span: span[0] - span[1])
 
@@ -117,6 +117,11 @@ class Contour:
 def sounding_db(levels: Floats) -> float:
     sounding = levels[levels >= np.quantile(levels, 0.95) - SPEECH_DB]
     return float(decibels(np.mean(10 ** (sounding / 10))))
+
+
+def _floor_and_loud_db(levels: Floats) -> tuple[float, float]:
+    floor_db, loud_db = np.quantile(levels, (0.05, 0.95)).tolist()
+    return min(floor_db, loud_db - HIGHEST_FLOOR_DB), loud_db
 
 
 def _inner(quiet: Iterable[tuple[int, int]], first: int) -> Iterator[Span]:
