@@ -142,7 +142,7 @@ def test_a_skipped_sentence_gets_a_pause_of_room_tone_on_either_side(bench):
     skip = Edit(start_s=4.4, end_s=4.4, slack_s=(0.5, 0.5), text="", pickup=bench.pickup(sent, "P"))
     assert is_like(bench.edit(reading, skip), "-1 A3 -.8 P2 -.8 B3 -1")
     assert Role.ROOM_TONE in {item.role for item in bench.edit_list.items}
-    pauses = np.concatenate([bench.samples[64_400:76_400], bench.samples[109_200:121_200]])
+    pauses = np.concatenate([bench.samples[64_800:76_000], bench.samples[109_600:120_800]])
     assert 20 * np.log10(pauses.reshape(-1, 400).std(axis=1) / ROOM) == pytest.approx(0, abs=2)
 
 

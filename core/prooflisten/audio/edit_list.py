@@ -25,7 +25,7 @@ class Edit(Section):
 
     start_s: float
     end_s: float
-    slack_s: tuple[float, float] = (0, 0)  # how far each of those may be from the pause that it means
+    slack_s: tuple[float, float] = (0.0, 0.0)  # how far each of those may be from the pause that it means
     text: str  # what was said in the retake, or the pickup's sentence
     pickup: Pickup | None = None
 
