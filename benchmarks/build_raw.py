@@ -22,6 +22,7 @@ import soundfile
 import soxr
 from huggingface_hub import hf_hub_download
 from piper import PiperVoice, SynthesisConfig
+from scipy.ndimage import median_filter
 
 from prooflisten.audio.frames import HOP, decibels, runs
 
@@ -49,9 +50,10 @@ class Speech:
 
     @cached_property
     def phrases(self) -> list[tuple[int, int]]:
-        """In samples. A breath is too quiet to be one."""
+        """In samples. A breath is too quiet to be one, and the median keeps the room's flicker out."""
         room_db, loud_db = np.quantile(self.levels_db, [0.03, 0.95])
-        sounds = runs(self.levels_db > max(loud_db - 30, min(room_db + 8, loud_db - 18)), bridge=14)
+        is_sound = median_filter(self.levels_db, 5) > max(loud_db - 28, min(room_db + 10, loud_db - 18))
+        sounds = runs(is_sound, bridge=14)
         return [(a * HOP, b * HOP) for a, b in sounds if self.levels_db[a:b].max() > loud_db - 12]
 
     @property

@@ -6,6 +6,7 @@ Needs `pip install piper-tts` and ffmpeg. Piper samples at random, so no two run
 import argparse
 import subprocess
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
 BOOK = Path(__file__).parent / "book"
 RETAKES = Path(__file__).parent / "retakes"
+RAW = Path(__file__).parent / "raw"
 RATE = 44_100
 NARRATOR = "en/en_US/ljspeech/medium/en_US-ljspeech-medium"
 STAND_IN = "en/en_US/john/medium/en_US-john-medium"
@@ -38,11 +40,33 @@ PERFORMANCES = {
 }
 
 
+# Chapter 1 as it was recorded: what is said, and the seconds of pause after it. None is a clap.
+SESSION = (
+    ("The ferry left the", 0.7),
+    ("The ferry left the island at seven each morning, and Clara was always the first on board.", PAUSE_S),
+    ("She carried a basket of apples for the market and a letter for her brother.", PAUSE_S),
+    ("The captain knew her well, and he", 0.5),
+    (None, 0.7),
+    ("The captain knew her well, and he kept a dry seat for her beside the window.", PAUSE_S),
+    ("On the last day of winter, a thick fog came down over the water.", PAUSE_S),
+    ("Nobody could see the harbor, or the church, or the old house on the hill.", PAUSE_S),
+    ("The captain started the engine and asked everyone to be quiet.", 0.5),
+    ("Sorry, again.", 0.8),
+    ("The captain stopped the engine and asked everyone to be quiet.", PAUSE_S),
+    ("Far away, somebody was ringing a small bell.", TAIL_S),
+)
+
+
+@cache
+def load_voice(name: str) -> PiperVoice:
+    model, _ = (hf_hub_download("rhasspy/piper-voices", name + suffix) for suffix in (".onnx", ".onnx.json"))
+    return PiperVoice.load(model)
+
+
 def narrate(text: str, voice_name: str) -> np.ndarray:
-    model, _ = (hf_hub_download("rhasspy/piper-voices", voice_name + suffix) for suffix in (".onnx", ".onnx.json"))
     config = SynthesisConfig(length_scale=1.05, noise_scale=0.5, noise_w_scale=0.6, normalize_audio=False)
     parts = [np.zeros(round(HEAD_S * RATE))]
-    for sentence in PiperVoice.load(model).synthesize(" ".join(text.split()), config):
+    for sentence in load_voice(voice_name).synthesize(" ".join(text.split()), config):
         parts += [
             soxr.resample(sentence.audio_float_array, sentence.sample_rate, RATE),
             np.zeros(round(PAUSE_S * RATE)),
@@ -58,19 +82,35 @@ def master(speech: np.ndarray) -> np.ndarray:
     return speech * gain + np.random.default_rng(0).standard_normal(len(speech)) * 10 ** (ROOM_TONE_DB / 20)
 
 
+def raw_session() -> np.ndarray:
+    moments = np.arange(RATE // 5) / RATE
+    clap = np.random.default_rng(0).uniform(-0.6, 0.6, len(moments)) * np.exp(-moments / 0.015)
+    parts = [np.zeros(round(HEAD_S * RATE))]
+    for text, pause_s in SESSION:
+        parts += [np.trim_zeros(narrate(text, NARRATOR)) if text else clap, np.zeros(round(pause_s * RATE))]
+    return master(np.concatenate(parts))
+
+
+def write(path: Path, audio: np.ndarray, bit_rate: str = "192k") -> None:
+    command = ["ffmpeg", "-y", "-v", "error", "-f", "f32le", "-ar", str(RATE), "-i", "-", "-b:a", bit_rate]
+    subprocess.run([*command, str(path)], input=audio.astype("<f4").tobytes(), check=True)
+    print(f"{path.name}: {len(audio) / RATE:.1f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("chapters", nargs="*", default=list(PERFORMANCES), help="such as 02; default: all")
     parser.add_argument("--retakes", action="store_true", help="make no mistakes, and write to examples/retakes")
+    parser.add_argument("--raw", action="store_true", help="record chapter 1 with its retakes, in examples/raw")
     arguments = parser.parse_args()
+    if arguments.raw:
+        write(RAW / "01.mp3", raw_session(), "96k")
+        return
     folder = RETAKES if arguments.retakes else BOOK
     for name in arguments.chapters:
         performance = Performance() if arguments.retakes else PERFORMANCES[name]
         text = (BOOK / f"{name}.txt").read_text(encoding="utf-8").replace(performance.written, performance.spoken)
-        audio = master(narrate(text, performance.voice)) * 10 ** (performance.gain_db / 20)
-        command = ["ffmpeg", "-y", "-v", "error", "-f", "f32le", "-ar", str(RATE), "-i", "-", "-b:a", "192k"]
-        subprocess.run([*command, str(folder / f"{name}.mp3")], input=audio.astype("<f4").tobytes(), check=True)
-        print(f"{name}.mp3: {len(audio) / RATE:.1f} s")
+        write(folder / f"{name}.mp3", master(narrate(text, performance.voice)) * 10 ** (performance.gain_db / 20))
 
 
 if __name__ == "__main__":

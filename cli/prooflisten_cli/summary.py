@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from prooflisten.findings import Severity, Status
+from prooflisten.findings import Kind, Severity, Status
+from prooflisten.proofing.kinds import RETAKE
 from prooflisten.reports.documents import ReportChapter
 from prooflisten.reports.files import write_reports
 from prooflisten.store.gate import project_verdict
@@ -14,8 +15,10 @@ from prooflisten.store.tables import Decision
 from prooflisten_cli.exits import Exit
 from prooflisten_cli.terminal import Styled, clock_time, counted, plain, print_table, say
 from prooflisten_workers.steps.worker import Worker
+from prooflisten_workers.webhook import send_due_calls
 
 MOST_ROWS = 50
+REPEATS_OF_A_RAW_FILE = 3
 QUOTED_END = 40  # characters from each end of a long announcement
 SEVERITY_STYLES = {"WARNING": "yellow", "ERROR": "red", "CRITICAL": "bold red"}
 METRIC_COLUMNS = {
@@ -30,6 +33,7 @@ METRIC_COLUMNS = {
 def conclude(worker: Worker, batch_id: int, folder: Path, fail_on: Severity | None) -> Exit:
     """Write the reports, print the summary, and give the exit status."""
     reports = write_reports(worker.database, worker.media, batch_id, folder)
+    send_due_calls(worker.settings, worker.database)
     report = reports.report
     defects = _still_open(reports.defects["defects"])
     for notice in report["notices"]:
@@ -47,6 +51,8 @@ def conclude(worker: Worker, batch_id: int, folder: Path, fail_on: Severity | No
         f"{counted(severities['WARNING'], 'warning')}."
     )
     print(plain(f"Reports: {', '.join(map(str, reports.files))}"))
+    if advice := _about_retakes(defects):
+        say(f"note: {advice}")
     if report["passed"] and not _project_passes(worker, report["project_id"]):
         say("note: the book as a whole does not pass yet; `prooflisten gate` says why")
     if not report["fully_checked"]:
@@ -73,6 +79,15 @@ def print_defects(defects: Sequence[ItemRecord]) -> None:
 
 def result_cell(passed: bool) -> Styled:
     return Styled("pass", "green") if passed else Styled("FAIL", "red")
+
+
+def _about_retakes(defects: Sequence[ItemRecord]) -> str | None:
+    if retakes := sum(defect["kind"] == RETAKE.name for defect in defects):
+        return f"{counted(retakes, 'retake')} must be cut before upload: run `prooflisten edit`"
+    repeats = Counter(each["chapter_id"] for each in defects if each["kind"] == Kind.REPEAT and each["heard"])
+    if max(repeats.values(), default=0) >= REPEATS_OF_A_RAW_FILE:
+        return "passages are read more than once; if these recordings are unedited, check them with --raw"
+    return None
 
 
 def _still_open(defects: Sequence[ItemRecord]) -> list[ItemRecord]:

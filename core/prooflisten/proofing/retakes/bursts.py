@@ -13,6 +13,7 @@ from prooflisten.proofing.retakes.spelt import Speech
 _SOUND_DB, _NOISY_SOUND_DB, _OVER_ROOM_DB = -30, -18, 8
 _VOICE_DB, _KNOCK_DB = -15, -10
 _SHORTEST_PAUSE, _SHORTEST_PAUSE_OF_WORDS = 6, 16  # a recogniser's word times are too loose for the first
+_PAUSE_OF_A_BREATH = 26  # which may fill it from end to end
 _LEAST_VOICE = 6
 _DIES_AWAY, _DIES_AWAY_DB = 8, 12  # as a clap does
 _PART_OF_A_WORD = 12  # a sound with no voice that is this near, such as a released "t"
@@ -57,9 +58,7 @@ class Sound(NamedTuple):
 def find_bursts(sound: Sound, speech: Speech) -> list[Burst]:
     levels_db = sound.levels_db
     loud_db = float(np.quantile(levels_db[levels_db >= min(sound.room_db + _OVER_ROOM_DB, levels_db.max())], 0.9))
-    is_sound = levels_db > max(loud_db + _SOUND_DB, min(sound.room_db + _OVER_ROOM_DB, loud_db + _NOISY_SOUND_DB))
-    is_sound[np.minimum(_frames(speech.sure_s), len(is_sound) - 1)] = True  # muttered words are no pause
-    sounds = runs(is_sound, (_SHORTEST_PAUSE if speech.is_by_letter else _SHORTEST_PAUSE_OF_WORDS) - 1)
+    sounds = _sounds(sound, speech, loud_db)
     voices, knocks, rest = [], [], []
     for (start, end), letters in zip(sounds, _letters_of(sounds, speech), strict=True):
         own_db = levels_db[start:end] - loud_db
@@ -91,8 +90,18 @@ def nearest(spans: Sequence[tuple[float, float]], start: float, end: float) -> t
     return at, overlap
 
 
-def _frames(seconds: Floats) -> np.ndarray:
-    return np.rint(seconds * FRAMES_PER_S).astype(int)
+def _sounds(sound: Sound, speech: Speech, loud_db: float) -> list[_Span]:
+    from scipy.ndimage import median_filter
+
+    levels_db = median_filter(sound.levels_db, 3)  # a room's rumble flickers
+    is_sound = levels_db > max(loud_db + _SOUND_DB, min(sound.room_db + _OVER_ROOM_DB, loud_db + _NOISY_SOUND_DB))
+    is_said = np.zeros(len(is_sound), bool)
+    is_said[np.minimum(np.rint(speech.sure_s * FRAMES_PER_S).astype(int), len(is_said) - 1)] = True
+    shortest = _SHORTEST_PAUSE if speech.is_by_letter else _SHORTEST_PAUSE_OF_WORDS
+    for start, end in runs((levels_db < loud_db + _VOICE_DB) & ~sound.has_pitch & ~is_said):
+        if end - start >= _PAUSE_OF_A_BREATH and all(b - a < shortest for a, b in runs(~is_sound[start:end])):
+            is_sound[start + _QUIET : end - _QUIET] = False
+    return runs(is_sound | is_said, shortest - 1)  # muttered words are no pause
 
 
 def _letters_of(spans: Sequence[_Span], speech: Speech) -> list[str]:
