@@ -1,7 +1,6 @@
 """From what `master` was asked to a recipe for each chapter. The choices that concern the whole book are made here."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -16,7 +15,6 @@ from prooflisten.checks.registry import registry
 from prooflisten.errors import UsageError
 from prooflisten.findings import Json
 from prooflisten.hashing import key_of_file
-from prooflisten.inputs.files import folded
 from prooflisten.manuscript.document import Manuscript
 from prooflisten.production import audiobook
 from prooflisten.production.channels import mix_for, natural_channels
@@ -33,7 +31,7 @@ from prooflisten.store.queries import find_project
 from prooflisten.store.tables import Chapter, ExtraKind, Making, ManuscriptRow, MeasurementRow, Take
 from prooflisten_workers.steps.worker import Worker
 from prooflisten_workers.submission.chapters import stem_of, without_extension
-from prooflisten_workers.submission.derived import Derived, Wanted, path_in
+from prooflisten_workers.submission.derived import Derived, Wanted, vetted
 from prooflisten_workers.submission.sources import Book, Source
 
 SAMPLE_NAME = "retail-sample"
@@ -42,8 +40,8 @@ LONGEST_NAME_BYTES = 200
 
 @dataclass(frozen=True, kw_only=True)
 class MasterRequest:
-    out: Path
-    project: str | None = None
+    out: Path | None = None  # without it they stay in the media store
+    project: str | int | None = None
     profile: str | None = None
     codec: str | None = None
     bits: Literal[16, 24] = 16
@@ -98,7 +96,7 @@ def plan_masters(worker: Worker, request: MasterRequest) -> Derived:
     derived = Derived(
         project=book.project,
         making=Making.MASTER,
-        out=request.out.expanduser().resolve(),
+        out=request.out and request.out.expanduser().resolve(),
         folder=book.batches[0].folder,
         takes=takes,
         extras=extras,
@@ -106,12 +104,7 @@ def plan_masters(worker: Worker, request: MasterRequest) -> Derived:
         checks=registry().stamps(worker.settings.with_options(options)),
         reference_clips=book.reference_clips,
     )
-    _refuse_clashes(derived)
-    for source in book.sources:
-        if not source.take.audio_in_store:
-            with worker.media.audio_of(source.take):  # a file that has changed is known before the work, not after
-                pass
-    return derived
+    return vetted(worker.media, derived)
 
 
 def _profile(worker: Worker, request: MasterRequest, book: Book) -> Profile:
@@ -180,9 +173,3 @@ def _file_name(title: str) -> str:
     """One that every system takes."""
     name = re.sub(r'[<>:"/\\|?*\0-\x1f]+', " ", title).encode()[:LONGEST_NAME_BYTES].decode(errors="ignore")
     return " ".join(name.split()).strip(". ") or "book"
-
-
-def _refuse_clashes(derived: Derived) -> None:
-    file, count = Counter(folded(str(path_in(Path(), file))) for file in derived.files).most_common(1)[0]
-    if count > 1:
-        raise UsageError(f"{count} files would be mastered to {file}: rename one, and check the book again")
