@@ -8,13 +8,15 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import openpyxl
 import pytest
 from playwright.sync_api import expect
-from sqlalchemy import update
+from sqlalchemy import select, update
 
-from prooflisten.findings import Severity
+from prooflisten.findings import Findings, Severity
 from prooflisten.reports.files import write_reports
-from prooflisten.store.tables import Batch
+from prooflisten.store.results import save_findings
+from prooflisten.store.tables import Batch, Project, Step, Take
 from tests.support.browser import chromium, serving
 from tests.support.cli import Cli, wait_until
+from tests.support.large_book import add_book, clip_name
 from tests.support.review import File, Shelf, click, misread, too_quiet, write_scale
 
 MARKUP = "</script><img src=x onerror=alert(1)><b>{{7*7}}</b>"
@@ -408,6 +410,93 @@ def test_a_new_take_is_shown_against_the_last_and_fits_a_phone(page, served, tmp
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.get_by_label("Decision").select_option("new")
     expect(page.locator("#defects .message")).to_have_text(["A click"])
+
+
+def open_large(page, served, project, address=""):
+    """Each clip has one defect. Every tenth is a place of one name, so the list has 721 rows."""
+    add_book(served, project, clips=800, defects=800)
+    with served.database.read() as session:
+        page.goto(f"{served.address}/projects/{session.scalar(select(Project.id).filter_by(name=project))}{address}")
+
+
+def expect_clip(page, number):
+    expect(page.locator("#chapter h1")).to_have_text(clip_name(number))
+    expect(page.locator("main")).not_to_have_attribute("aria-busy", "true")
+
+
+def test_a_large_book_is_paged_searched_and_walked_through_with_only_a_part_of_it_fetched(page, served):
+    answers = []
+    page.on("response", lambda response: "/page/book" in response.url and answers.append(response))
+    open_large(page, served, "large")
+    expect(page.locator(".verdict")).to_contain_text("720 of 800 chapters pass")
+    page.get_by_label("Only those that fail").check()
+    expect(page.locator("#table-pager span")).to_have_text("80 chapters of 800 in all")
+    page.get_by_label("Find a chapter").fill("0555")
+    expect(page.locator("#chapter-table a")).to_have_text([clip_name(555)])
+    page.get_by_role("link", name=clip_name(555)).click()
+    expect_clip(page, 555)
+    expect(page.locator("#shown")).to_have_text("501–600 of 721 defects")
+    page.keyboard.press("k")
+    expect_clip(page, 554)
+    expect(page.locator("#shown")).to_have_text("401–500 of 721 defects")
+    for first in (301, 201, 101):
+        page.locator("#list-pager").get_by_role("button", name="Earlier").click()
+        expect(page.locator("#shown")).to_contain_text(f"{first}–")
+    page.keyboard.press("j")
+    expect_clip(page, 555)
+    page.keyboard.press("]")
+    expect_clip(page, 556)
+    page.reload()
+    expect_clip(page, 556)
+
+    page.keyboard.type("/LAMP 0079\n")
+    expect_clip(page, 795)
+    expect(page.locator("#shown")).to_have_text("1 defect of 721 in all")
+    page.keyboard.press("d")
+    expect(page.locator("#chapter-head")).to_contain_text("Pass")
+    assert max(len(answer.json()["chapters"]) for answer in answers[-3:]) < 400
+
+
+def test_a_cause_is_decided_and_undone_in_the_places_that_a_large_book_has_not_fetched(page, served):
+    def settled(*wanted):
+        wait_until(lambda: decisions_of_places(served, "spread") == list(wanted))
+
+    open_large(page, served, "spread", "?state=undecided#review")
+    expect(page.locator("#card")).to_contain_text("Place 1 of 80")
+    page.keyboard.press("l")
+    expect_clip(page, 10)
+    page.keyboard.press("Shift+A")
+    expect_clip(page, 20)
+    page.keyboard.press("d")
+    settled("dismissed", "accepted", *["dismissed"] * 78)
+    expect(page.locator("#progress")).to_have_text("1 of 721 decided")
+    page.reload()
+    expect(page.locator("#shown")).to_have_text("1–100 of 720 defects of 721 in all")
+    page.keyboard.press("d")
+    page.get_by_label("Kind").select_option("omission")
+    expect_clip(page, 5)
+    page.get_by_role("button", name="Undo").click()
+    expect_clip(page, 1)
+    expect(page.locator("#progress")).to_have_text("1 of 721 decided")
+
+
+def test_a_chapter_is_reviewed_while_its_batch_runs_and_is_proofed_again(page, served):
+    batch_id = served.add(File("1.wav", [click(1), click(2)]), File("2.wav"), project="early")
+    with served.database.write() as session:
+        session.execute(update(Batch).filter_by(id=batch_id).values(state="running"))
+        session.execute(update(Take).filter_by(batch_id=batch_id).values(passed=None))
+        session.execute(update(Take).filter_by(batch_id=batch_id, file="2.wav").values(parcel=2))
+        session.add(Step(batch_id=batch_id, parcel=1, kind="proof", label="", state="done"))
+    page.goto(f"{served.address}/batches/{batch_id}")
+    expect(page.locator("#chapter-table .result")).to_have_text(["Ready to review", "Not checked"])
+    page.route("**/page/news?*", lambda route: route.abort())
+    page.keyboard.type("jd")
+    wait_until(lambda: stored(served, "early", "decision") == ["dismissed", None])
+    with served.database.write() as session:
+        take = session.scalar(select(Take).filter_by(batch_id=batch_id, file="1.wav"))
+        save_findings(session, take, "proof", Findings(defects=(click(1), click(2))))
+    page.keyboard.press("a")  # the page still has the ids of the first proof
+    wait_until(lambda: stored(served, "early", "decision") == ["dismissed", "accepted"])
 
 
 def test_a_signed_in_browser_works_and_a_page_on_another_port_gets_nothing_from_it(page, cli, tmp_path):

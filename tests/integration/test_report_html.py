@@ -49,7 +49,9 @@ def test_past_its_bounds_the_report_keeps_the_worst_and_counts_the_rest(shelf, m
     data = report_data(shelf, shelf.add(File("clean.wav"), File("fair.wav", [click(4)]), failing))
     assert [chapter["file"] for chapter in data["book"]["chapters"]] == ["fair.wav", "bad.wav"]
     assert heard(data) == [None, [10, 11, 12]]
-    assert data["book"]["left_out"] == {"chapters": 1, "passed": 1, "duration_s": 20, "defects": 2, "places": 0}
+    assert data["book"]["left_out"] == {"chapters": 1, "defects": 2, "places": 0}
+    overview = data["book"]["overview"]
+    assert (overview["chapter_count"], overview["failing_count"], overview["duration_s"]) == (3, 1, 60)
 
 
 def test_a_cause_with_many_places_crowds_no_other_defect_out_of_the_report(shelf, monkeypatch):
@@ -59,7 +61,8 @@ def test_a_cause_with_many_places_crowds_no_other_defect_out_of_the_report(shelf
     data = report_data(shelf, shelf.add(File("01.wav", [*crackle, click(12)])))
     assert heard(data) == [[0, 1, 2], None, [10, 11, 12]]
     book = data["book"]
-    assert (list(book["causes"].values()), book["left_out"]["defects"], book["left_out"]["places"]) == ([6], 0, 4)
+    (cause,) = book["causes"].values()
+    assert (cause["count"], book["left_out"]["defects"], book["left_out"]["places"]) == (6, 0, 4)
 
 
 def test_a_chapter_shows_its_own_part_of_a_whole_book_and_a_recording_its_transcript(shelf):

@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 from prooflisten.errors import UsageError
 from prooflisten.findings import Severity
 from prooflisten.hashing import key_of_file
-from prooflisten.reports.selection import select_takes
+from prooflisten.reports.selection import find_extent
 from prooflisten.reports.standalone import report_html
 from prooflisten.settings import Settings
 from prooflisten.store.media import MediaStore
@@ -255,10 +255,10 @@ def test_undoing_a_right_name_puts_back_just_what_it_changed(client, shelf, list
 
 def test_the_book_is_read_as_it_was_at_one_moment(client, shelf, monkeypatch):
     def select_then_retake(session, scope):
-        selection = select_takes(session, scope)
+        extent = find_extent(session, scope)
         shelf.add(File("02.wav", [click(3)], audio=write_scale(shelf.scale.with_name("new.wav"), level=0.2)))
-        return selection
+        return extent
 
-    monkeypatch.setattr("prooflisten_cli.review.pages.select_takes", select_then_retake)
+    monkeypatch.setattr("prooflisten_cli.review.pages.find_extent", select_then_retake)
     book = client.get("/page/book?project=1").json()
     assert (book["chapters"][1]["take_id"], book["defects"][-1]["start_s"]) == (2, 7)

@@ -151,7 +151,7 @@ class StudioMachine(RuleBasedStateMachine):
         shown = [defect | {"file": files[defect["chapter_id"]]} for defect in page["defects"]]
         assert {fault_of(defect): (defect["decision"], defect["note"]) for defect in shown} == found
         assert {Path(chapter["file"]).stem: chapter["passed"] for chapter in page["chapters"]} == verdicts
-        assert page["passed"] == gate["passed"]
+        assert page["overview"]["passed"] == gate["passed"]
 
 
 def run(new_database, books):

@@ -5,6 +5,7 @@ import json
 import zipfile
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Annotated
 from urllib.parse import quote
@@ -15,17 +16,21 @@ from sqlalchemy import func, select
 
 from prooflisten.errors import AudioError
 from prooflisten.findings import Json
-from prooflisten.reports.book import book_document, revision_of
+from prooflisten.reports.book import book_document, checks_of, revision_of
+from prooflisten.reports.book.window import Wanted
+from prooflisten.reports.changes import change_counts, changes_of
 from prooflisten.reports.chapter import ChapterDocuments
 from prooflisten.reports.excerpts import excerpt_span, stored_excerpt
 from prooflisten.reports.exports import export_files
 from prooflisten.reports.exports.gaps import gaps_in
 from prooflisten.reports.exports.names import book_name
 from prooflisten.reports.page import render_page
-from prooflisten.reports.selection import select_takes
-from prooflisten.store.queries import Scope, find_batch, find_project
-from prooflisten.store.tables import Batch, Project, Take
+from prooflisten.reports.selection import find_extent, select_takes
+from prooflisten.store import decisions
+from prooflisten.store.queries import Scope
+from prooflisten.store.tables import Batch, DefectRow, Project, Take
 from prooflisten_cli.review.context import Id, Store, fetch
+from prooflisten_cli.review.records import RowId, Ruling
 
 LONGEST_SOUND_S = 60.0
 MOST_CHARACTERS = 3_000_000
@@ -35,11 +40,15 @@ router = APIRouter(include_in_schema=False)
 Seconds = Annotated[float, Query(ge=0, allow_inf_nan=False)]
 
 
-def _scope(project: int | None = None, batch: int | None = None, chapter: int | None = None) -> Scope:
-    return Scope(project=project, batch=batch, chapter=chapter)
+class SharedRuling(Ruling):
+    ids: list[RowId]  # of places
 
 
-Scoped = Annotated[Scope, Depends(_scope)]
+def _scope(project: int | None = None, batch: int | None = None) -> Scope:
+    return Scope(project=project, batch=batch)
+
+
+Shown = Annotated[Scope, Depends(_scope)]
 
 
 @router.get("/")
@@ -74,19 +83,37 @@ def batch_page(store: Store, batch_id: Id) -> Response:
 
 
 @router.get("/page/book")
-def book(store: Store, scope: Scoped) -> Response:
+def book(store: Store, scope: Shown, wanted: Annotated[Wanted, Query()]) -> Response:
     with store.database.read() as session:
-        return _json(book_document(session, select_takes(session, scope)))
+        return _json(book_document(session, find_extent(session, scope), wanted))
+
+
+@router.get("/page/retaken")
+def retaken(store: Store, scope: Shown) -> Response:
+    """Apart from the book, since it compares every new take with the last, and nothing else needs to wait for that."""
+    with store.database.read() as session:
+        return _json(change_counts(changes_of(session, find_extent(session, scope))))
 
 
 @router.get("/page/news")
-def news(store: Store, scope: Scoped) -> Response:
+def news(store: Store, scope: Shown) -> Response:
     """What an open page keeps asking: whether its book has changed, and which batch is the project's newest."""
     with store.database.read() as session:
-        project = find_batch(session, scope.batch).project if scope.batch else find_project(session, scope.project)
-        newest = session.scalar(select(Batch).filter_by(project_id=project.id).order_by(Batch.id.desc()).limit(1))
+        project = find_extent(session, scope).project
+        newest = session.scalar(select(Batch).where(checks_of(project.id)).order_by(Batch.id.desc()).limit(1))
         batch = newest and {"id": newest.id, "is_over": newest.is_over}
-        return _json({"revision": revision_of(session, scope), "newest_batch": batch})
+        return _json({"revision": revision_of(session, project.id), "newest_batch": batch})
+
+
+@router.put("/page/defects/{defect_id}/decision")
+def decide(store: Store, defect_id: Id, rulings: list[SharedRuling]) -> Response:
+    """Unlike the API it does not answer with the defect, which may have a place in every file."""
+    by_place = {}
+    for each in rulings:
+        by_place |= dict.fromkeys(each.ids, decisions.Ruling(**each.model_dump(exclude_unset=True, exclude={"ids"})))
+    with store.database.write() as session:
+        decisions.decide_places(session, fetch(session, DefectRow, defect_id), by_place)
+    return _json({})
 
 
 @router.get("/page/takes/{take_id}")
@@ -111,10 +138,12 @@ def sound(store: Store, take_id: Id, start_s: Seconds, end_s: Seconds) -> Respon
 
 
 @router.get("/page/export")
-def export(store: Store, scope: Scoped, form: str, suffix: str = "", accepted_only: bool = False) -> Response:
+def export(
+    store: Store, scope: Shown, form: str, chapter: int | None = None, suffix: str = "", accepted_only: bool = False
+) -> Response:
     """One file as it is, and several in a ZIP. What the export lacks goes with it, for the page to say."""
     with store.database.read() as session:
-        selection = select_takes(session, scope)
+        selection = select_takes(session, replace(scope, chapter=chapter))
         files = [
             f
             for f in export_files(session, selection, form, accepted_only=accepted_only, media=store.media)

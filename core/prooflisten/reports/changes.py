@@ -1,19 +1,24 @@
 """What a new take fixed, what remains and what is new."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Literal
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy import exists, or_, select
+from sqlalchemy.orm import Session, aliased
 
+from prooflisten.causes import by_cause
 from prooflisten.findings import TEXT_KINDS, Kind
+from prooflisten.reports.figures import figures_of
 from prooflisten.reports.heard_again import Retake
-from prooflisten.reports.page_data import Metrics
-from prooflisten.reports.selection import Selection
+from prooflisten.reports.page_data import ChangeCounts
+from prooflisten.reports.selection import Extent
+from prooflisten.store.database import in_chunks
+from prooflisten.store.items import cause_in_project
 from prooflisten.store.queries import Scope, find_defects
 from prooflisten.store.records import DefectRecord
-from prooflisten.store.tables import Batch, Chapter, Decision, Take
+from prooflisten.store.tables import Batch, Chapter, Decision, DefectRow, Take
 
 SLACK_S = 2.0  # edits move what follows them by up to the change in length, and this much more
 NEARBY_CHARACTERS = 2
@@ -21,38 +26,56 @@ BETWEEN_WORDS_CHARACTERS = 6  # added words may be placed on either side of the 
 GROWTH_CHARACTERS = 20  # a fault that has grown by much more, as where a take is cut short, is a new one
 
 
-@dataclass(frozen=True, kw_only=True)
 class Changes:
-    since_batch: int
-    fixed: list[DefectRecord]  # the earlier take's defects whose place was heard again and is right, unless dismissed
-    remaining: set[int]  # ids of this take's defects; its others are new
+    """Of one chapter, from an earlier take and its defects to the present ones."""
+
+    def __init__(
+        self, retake: Retake, old: Take, new: Take, before: Sequence[DefectRecord], defects: Sequence[DefectRecord]
+    ) -> None:
+        self.chapter_id, self.since_batch, self.defects, self._retake = new.chapter_id, old.batch_id, defects, retake
+        same_text, shift_s = (
+            old.manuscript_key == new.manuscript_key,
+            abs((old.duration_s or 0) - (new.duration_s or 0)),
+        )
+        self._gone, self._remaining = compare(before, defects, same_text=same_text, shift_s=shift_s)
+
+    def of(self, defect_id: int) -> Literal["new", "remaining"]:
+        return "remaining" if defect_id in self._remaining else "new"
+
+    @cached_property
+    def fixed(self) -> list[DefectRecord]:
+        """The earlier take's defects whose place was heard again and is right, unless they were dismissed."""
+        return [each for each in self._gone if each["decision"] != Decision.DISMISSED and self._retake.has_fixed(each)]
 
 
-def changes_of(
-    session: Session,
-    selection: Selection,
-    defects: Mapping[int | None, Sequence[DefectRecord]],
-    metrics: Mapping[int, Metrics],
-) -> dict[int, Changes]:
-    """By chapter, as are the arguments, for each chapter that has an earlier take to compare with."""
-    earlier = _earlier_takes(session, selection)
-    before: dict[tuple[int, int | None], list[DefectRecord]] = defaultdict(list)
-    for batch_id in {take.batch_id for take in earlier.values()}:
-        for defect in find_defects(session, Scope(batch=batch_id)):
-            before[batch_id, defect["chapter_id"]].append(defect)
-    changes = {}
-    for take in selection.takes:
-        if old := earlier.get(take.chapter_id):
-            gone, remaining = compare(
-                before[old.batch_id, old.chapter_id],
-                defects.get(take.chapter_id, ()),
-                same_text=old.manuscript_key == take.manuscript_key,
-                shift_s=abs((old.duration_s or 0) - (take.duration_s or 0)),
-            )
-            retake = Retake(session, old, take, defects.get(take.chapter_id, ()), metrics.get(take.chapter_id, {}))
-            fixed = [each for each in gone if each["decision"] != Decision.DISMISSED and retake.has_fixed(each)]
-            changes[take.chapter_id] = Changes(since_batch=old.batch_id, fixed=fixed, remaining=remaining)
-    return changes
+def changes_of(session: Session, extent: Extent, among: Iterable[int] | None = None) -> Iterator[Changes]:
+    """For each chapter, or each `among` these, that has an earlier take to compare with."""
+    batches = session.execute(select(Batch.id, Batch.options).where(Batch.project_id == extent.project.id))
+    rules = {batch_id: (options.mode, options.profile) for batch_id, options in batches}
+    for some in in_chunks(_retaken(session, extent, among) if len(rules) > 1 else ()):
+        takes = {take.chapter_id: take for take in extent.takes_of(session, some)}
+        earlier, figures = _earlier_takes(session, takes, rules), figures_of(session, extent, some)
+        now = _by_chapter(session, extent.scope, earlier)
+        before = {
+            batch_id: _by_chapter(session, Scope(batch=batch_id), earlier)
+            for batch_id in {take.batch_id for take in earlier.values()}
+        }
+        for number, old in earlier.items():
+            retake = Retake(session, old, takes[number], now[number], figures[number].values)
+            yield Changes(retake, old, takes[number], before[old.batch_id][number], now[number])
+
+
+def change_counts(changes: Iterable[Changes]) -> ChangeCounts:
+    """In items. One that is still there in any place is not new."""
+    takes, fixed, still_open, remaining = 0, [], [], set()
+    for each in changes:
+        takes += 1
+        fixed += each.fixed
+        still_open += [defect for defect in each.defects if defect["decision"] != Decision.DISMISSED]
+        remaining |= {defect["id"] for defect in each.defects if each.of(defect["id"]) == "remaining"}
+    stayed = [any(place["id"] in remaining for place in item) for item in by_cause(still_open, cause_in_project)]
+    mended = by_cause(fixed, cause_in_project)
+    return {"takes": takes, "fixed": len(mended), "remaining": stayed.count(True), "new": stayed.count(False)}
 
 
 def compare(
@@ -97,21 +120,34 @@ def _is_same_place(before: DefectRecord, after: DefectRecord, same_text: bool, s
     return (before["expected"], old.get("sentence")) == (after["expected"], new.get("sentence"))
 
 
-def _earlier_takes(session: Session, selection: Selection) -> dict[int, Take]:
+def _retaken(session: Session, extent: Extent, among: Iterable[int] | None) -> Sequence[int]:
+    """The chapters that once had other audio or text. A book that is checked again has two takes of each."""
+    old = aliased(Take)
+    content = ("audio_key", "span_start_s", "span_end_s", "manuscript_key")
+    differs = or_(*(getattr(old, name).is_distinct_from(getattr(Take, name)) for name in content))
+    chapters = select(Chapter.id).join(Take).where(extent.holds if among is None else extent.is_its_take())
+    chapters = chapters.where(exists().where(old.chapter_id == Chapter.id, old.id < Take.id, differs))
+    queries = [chapters] if among is None else [chapters.where(Chapter.id.in_(some)) for some in in_chunks(among)]
+    return [number for query in queries for number in session.scalars(query)]
+
+
+def _earlier_takes(session: Session, takes: Mapping[int, Take], rules: Mapping[int, object]) -> dict[int, Take]:
     """Each chapter's last finished take that had other audio, or failing that other text, and was held to its rules."""
-    batches = session.execute(select(Batch.id, Batch.options).where(Batch.project_id == selection.project.id))
-    rules = {batch_id: (options.mode, options.profile) for batch_id, options in batches}
-    current = {take.chapter_id: take for take in selection.takes if take.passed is not None and not take.failure}
-    superseded = (
-        select(Take)
-        .join(Chapter)
-        .where(Chapter.project_id == selection.project.id, ~Take.is_latest, Take.passed.is_not(None))
-    )
+    current = {number: take for number, take in takes.items() if take.passed is not None and not take.failure}
+    superseded = select(Take).where(Take.chapter_id.in_(current), ~Take.is_latest, Take.passed.is_not(None))
     other_audio, other_text = {}, {}
-    for old in session.scalars(superseded.order_by(Take.id).execution_options(yield_per=1000)):
-        if (take := current.get(old.chapter_id)) and old.id < take.id and rules[old.batch_id] == rules[take.batch_id]:
+    for old in session.scalars(superseded.order_by(Take.id)):
+        take = current[old.chapter_id]
+        if old.id < take.id and rules[old.batch_id] == rules[take.batch_id]:
             if (old.audio_key, old.span_s) != (take.audio_key, take.span_s):
                 other_audio[old.chapter_id] = old
             elif old.manuscript_key != take.manuscript_key:
                 other_text[old.chapter_id] = old
     return other_text | other_audio
+
+
+def _by_chapter(session: Session, scope: Scope, chapter_ids: Collection[int]) -> dict[int | None, list[DefectRecord]]:
+    defects: dict[int | None, list[DefectRecord]] = defaultdict(list)
+    for defect in find_defects(session, scope, where=[DefectRow.chapter_id.in_(chapter_ids)]):
+        defects[defect["chapter_id"]].append(defect)
+    return defects

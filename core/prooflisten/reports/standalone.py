@@ -8,11 +8,12 @@ from prooflisten.audio.reader import Span
 from prooflisten.causes import by_cause
 from prooflisten.findings import Kind, Severity
 from prooflisten.reports.book import book_document
+from prooflisten.reports.changes import change_counts, changes_of
 from prooflisten.reports.chapter import ChapterDocuments
 from prooflisten.reports.excerpts import excerpt_span, mp3_excerpts
 from prooflisten.reports.page import render_page
 from prooflisten.reports.page_data import PageBook, PageDefect
-from prooflisten.reports.selection import select_takes
+from prooflisten.reports.selection import find_extent
 from prooflisten.store.database import Database
 from prooflisten.store.media import MediaStore
 from prooflisten.store.queries import Scope
@@ -26,9 +27,9 @@ MOST_AUDIO_S = 30 * 60  # at 8 kB of page a second
 
 def report_html(database: Database, media: MediaStore, batch_id: int) -> str:
     with database.read() as session:
-        selection = select_takes(session, Scope(batch=batch_id))
-        book = _bounded(book_document(session, selection))
-        takes = {take.chapter_id: take for take in selection.takes}
+        extent = find_extent(session, Scope(batch=batch_id))
+        book, retaken = _bounded(book_document(session, extent)), change_counts(changes_of(session, extent))
+        takes = {take.chapter_id: take for take in extent.takes_of(session, (c["id"] for c in book["chapters"]))}
         chapters, share = ChapterDocuments(session), MOST_CHARACTERS // max(1, len(book["chapters"]))
         details = {c["take_id"]: chapters.document(takes[c["id"]], share) for c in book["chapters"]}
     sounds: list[str] = []
@@ -37,7 +38,7 @@ def report_html(database: Database, media: MediaStore, batch_id: int) -> str:
             for defect in wanted[span]:
                 defect["play"], defect["sound"] = span, len(sounds)
             sounds.append(b64encode(mp3).decode())
-    return render_page(book["project"], {"book": book, "details": details, "sounds": sounds})
+    return render_page(book["project"], {"book": book, "details": details, "sounds": sounds, "retaken": retaken})
 
 
 def _urgency(defect: PageDefect) -> tuple[bool, int, bool, float]:
@@ -62,15 +63,11 @@ def _bounded(book: PageBook) -> PageBook:
     kept_defects = {defect["id"] for defect in listed[:MOST_DEFECTS]}
     items = by_cause(book["defects"], lambda defect: defect["cause"])
     kept_items = [places for places in items if any(place["id"] in kept_defects for place in places)]
-    rest = worst_first[MOST_CHAPTERS:]
     return book | {
         "chapters": [chapter for chapter in book["chapters"] if chapter["id"] in kept],
         "defects": [defect for defect in book["defects"] if defect["id"] in kept_defects],
-        "reasons": book["reasons"][:MOST_DEFECTS],
         "left_out": {
-            "chapters": len(rest),
-            "passed": sum(chapter["passed"] for chapter in rest),
-            "duration_s": sum(chapter["duration_s"] or 0 for chapter in rest),
+            "chapters": len(worst_first[MOST_CHAPTERS:]),
             "defects": len(items) - len(kept_items),
             "places": sum(map(len, kept_items)) - len(kept_defects),
         },

@@ -37,6 +37,14 @@ IS_CURRENT_MEASUREMENT = exists().where(
     _standing.aspect == MeasurementRow.aspect,
 )
 
+IN_BOOK_AND_TIME_ORDER = (
+    Chapter.position.asc().nulls_first(),
+    DefectRow.chapter_id,
+    DefectRow.start_s.asc().nulls_first(),
+    DefectRow.kind,
+    DefectRow.id,
+)
+
 DEFECT_COLUMNS = (
     DefectRow.id,
     DefectRow.stage,
@@ -90,7 +98,7 @@ def find_project(session: Session, project: int | str | None) -> Project:
     """By name, then by id. With neither, the only project there is."""
     if project is not None:
         named = session.scalar(select(Project).where(Project.name == project)) if isinstance(project, str) else None
-        if found := named or session.get(Project, _as_id(project)):
+        if found := named or session.get(Project, as_id(project)):
             return found
     known = session.scalars(select(Project).order_by(Project.id.desc()).limit(10)).all()
     if project is None and len(known) == 1:
@@ -103,25 +111,17 @@ def find_project(session: Session, project: int | str | None) -> Project:
 
 
 def find_batch(session: Session, batch_id: int) -> Batch:
-    if batch := session.get(Batch, _as_id(batch_id)):
+    if batch := session.get(Batch, as_id(batch_id)):
         return batch
     raise UsageError(f"there is no batch {batch_id}: `prooflisten status` lists them")
 
 
 def find_defects(
-    session: Session, scope: Scope, *, where: Sequence[ColumnElement[bool]] = (), with_fingerprint: bool = False
+    session: Session, scope: Scope, *, where: Sequence[ColumnElement[bool]] = ()
 ) -> Iterator[DefectRecord]:
     """A record for each place, in listening order."""
-    columns = (*DEFECT_COLUMNS, DefectRow.fingerprint) if with_fingerprint else DEFECT_COLUMNS
-    query = select(*columns).outerjoin(Chapter, Chapter.id == DefectRow.chapter_id)
-    order = (
-        DefectRow.project_id,
-        Chapter.position.asc().nulls_first(),
-        DefectRow.chapter_id,
-        DefectRow.start_s.asc().nulls_first(),
-        DefectRow.kind,
-        DefectRow.id,
-    )
+    query = select(*DEFECT_COLUMNS).outerjoin(Chapter, Chapter.id == DefectRow.chapter_id)
+    order = DefectRow.project_id, *IN_BOOK_AND_TIME_ORDER
     return _rows(session, query.where(*where, *in_scope(session, scope)), DefectRow.id, order, None)
 
 
@@ -161,7 +161,7 @@ def within(session: Session, scope: Scope, project_id: Any, chapter_id: Any) -> 
         once_named = Chapter.id.in_(select(Take.chapter_id).where(Take.file == str(scope.chapter)))
         by_file = session.scalars(chapters.where(Chapter.file == str(scope.chapter))).all()
         by_file = by_file or session.scalars(chapters.where(once_named)).all()
-        found = by_file or session.scalars(chapters.where(Chapter.id == _as_id(scope.chapter))).all()
+        found = by_file or session.scalars(chapters.where(Chapter.id == as_id(scope.chapter))).all()
         if not found:
             raise UsageError(f"there is no chapter {scope.chapter!r}: give its id or its file as the report has it")
         yield chapter_id.in_(found)
@@ -185,7 +185,7 @@ def _rows(
     return (row._asdict() for row in session.execute(query))
 
 
-def _as_id(value: int | str) -> int:
+def as_id(value: int | str) -> int:
     """0, which no row has, for anything that cannot be an id."""
     text = str(value)
     return int(text) if text.isdecimal() and len(text) <= 10 and int(text) <= LARGEST_ID else 0

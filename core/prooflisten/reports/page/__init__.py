@@ -6,15 +6,20 @@ from prooflisten.reports.page.screen import Screen
 SCRIPTS = (
     "book.js",
     "items.js",
+    "window.js",
     "additions.js",
     "player.js",
     "charts.js",
     "overview.js",
+    "table.js",
     "waveform.js",
     "manuscript.js",
     "defects.js",
+    "moving.js",
     "chapter.js",
+    "card.js",
     "places.js",
+    "saving.js",
     "decisions.js",
     "notes.js",
     "follow.js",
@@ -23,6 +28,7 @@ SCRIPTS = (
     "joins.js",
     "narrators.js",
     "shelf.js",
+    "keys.js",
     "main.js",
 )
 STYLES = (

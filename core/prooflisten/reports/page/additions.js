@@ -31,7 +31,7 @@ async function drawAddition(addition, turn) {
 }
 
 /** After a change on the server: fetches the book, and draws every addition again. */
-async function fetchAgain() {
+function fetchAgain() {
   book.revision = null;
-  await catchUp();
+  return catchUp();
 }

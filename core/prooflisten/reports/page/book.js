@@ -1,9 +1,9 @@
-// The book on screen, and where it comes from: this file, or the server.
+// The book on screen, from this file or from the server. Of a large one these maps have only a part: see window.js.
 
 const data = JSON.parse($("data").textContent);
 const isServed = !data.book;
 
-const book = {};
+const book = { kinds: {} };
 const chapters = new Map();
 const defects = new Map();
 const defectsByKey = new Map(); // a key outlives a re-check, which an id does not
@@ -13,14 +13,13 @@ const view = { chapter: null, defect: null, remark: null, shown: [] }; // `defec
 function adopt(fresh) {
   const [oldChapters, oldDefects] = [new Map(chapters), new Map(defectsByKey)];
   for (const known of [chapters, defects, defectsByKey]) known.clear();
-  Object.assign(book, { left_out: { chapters: 0, passed: 0, duration_s: 0, defects: 0, places: 0 } }, fresh);
+  Object.assign(book, fresh);
   book.chapters = fresh.chapters.map((each, index) => {
     const chapter = Object.assign(oldChapters.get(each.id) ?? {}, each, { index, defects: [] });
     chapters.set(chapter.id, chapter);
     return chapter;
   });
   book.defects = fresh.defects.map((each) => {
-    while (defectsByKey.has(each.key)) each.key += "x"; // two alike at one moment
     const defect = Object.assign(oldDefects.get(each.key) ?? {}, each);
     defect.chapter = chapters.get(defect.chapter_id) ?? null;
     defect.chapter?.defects.push(defect);
@@ -75,16 +74,30 @@ function limitWording(metric, { min, max }) {
 }
 
 function verdictTag(chapter) {
-  if (!chapter.is_checked) return tag("Not checked");
+  if (!chapter.is_checked) return chapter.is_proofed ? tag("Ready to review", "info") : tag("Not checked");
   return chapter.passed ? tag("Pass", "good") : tag("Fail", "bad");
 }
 
-function changeCounts(among) {
-  const compared = among.filter((chapter) => chapter.since_batch);
-  const open = byItem(compared.flatMap((chapter) => chapter.defects).filter(isOpen));
-  const count = (change) => open.filter((places) => changeOf(places) === change).length;
-  const fixed = new Set(compared.flatMap((chapter) => chapter.fixed).map((old) => old.cause ?? old)).size;
-  return `${fixed} fixed, ${count("remaining")} still there, ${count("new")} new`;
+const whyItFails = ({ is_proofed, is_checked, reasons }) =>
+  is_proofed && !is_checked ? "Its verdict comes when its batch has finished" : reasons[0];
+
+const changeWording = (counts) => `${counts.fixed} fixed, ${counts.remaining} still there, ${counts.new} new`;
+
+function keepingFocus(redraw) {
+  const before = document.activeElement;
+  redraw();
+  if (before.isConnected) return;
+  const twin = $(before.id);
+  (twin && !twin.disabled ? twin : $("defects")).focus({ preventScroll: true });
+}
+
+/** For a screen reader alone, where a change can be seen but moves no focus. */
+const announce = (text) => fill($("spoken"), text);
+
+function listeningAddress() {
+  const { chapter, defect } = view;
+  if (!chapter || $("review").hidden) return `/projects/${book.project_id}/listen`;
+  return `/listen/${chapter.id}${defect?.play ? `?t=${defect.play[0]}` : ""}`;
 }
 
 const addressOf = (chapter, defect) =>

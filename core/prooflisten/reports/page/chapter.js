@@ -1,4 +1,4 @@
-// One chapter, and the card of the defect in hand.
+// The chapter in hand.
 
 let drawnChapter;
 
@@ -17,9 +17,15 @@ function show(chapter, defect = null, remark = null) {
   drawCard();
   markCurrent();
   if (defect) revealInText(defect);
+  topUp();
 }
 
-const shownIn = (chapter) => view.shown.filter((item) => item.places.some((place) => place.chapter === chapter));
+/** An item that begins far back in a large book is in the list, but not in the window's part of it. */
+function shownIn(chapter) {
+  const [listed, fits] = [new Set(view.shown), currentFilter()];
+  const here = new Set(chapter.defects.map(({ item }) => item));
+  return [...here].filter((item) => listed.has(item) || (!item.first.in_list && fits(item).length));
+}
 
 /** It prefers an item that is listed under this chapter, so that the next key does not lead back to an earlier one. */
 function showChapter(chapter) {
@@ -28,9 +34,17 @@ function showChapter(chapter) {
   show(chapter, placeToReview(item, chapter));
 }
 
+const chapterBeside = (step) => book.chapters[(view.chapter?.index ?? -1) + step];
+
 function turnChapter(step) {
-  const next = book.chapters[(view.chapter?.index ?? -1) + step];
-  if (next) showChapter(next);
+  const [from, turn] = [view.chapter?.id, step > 0 ? "next" : "previous"];
+  reach({ chapter: from, defect: null, list_page: null, turn }, (found) => {
+    const next = found ? chapters.get(found.chapter_id) : chapterBeside(step);
+    if (next) showChapter(next);
+    else if (found) show(null);
+    if (next && next.id !== from) announce(next.file);
+    else toast(`There is no ${turn} chapter.`);
+  });
 }
 
 async function drawChapter(chapter) {
@@ -60,7 +74,6 @@ function drawChapterFacts() {
 
 function drawChapterHead() {
   const { chapter } = view;
-  const index = chapter?.index ?? -1;
   const facts = chapter
     ? [isGiven(chapter.duration_s) && clockTime(chapter.duration_s), chapter.character, chapter.matched]
     : [];
@@ -71,7 +84,7 @@ function drawChapterHead() {
         id: `turn-${step}`,
         "aria-label": name,
         title: name,
-        disabled: !book.chapters[index + step],
+        disabled: book.is_whole && !chapterBeside(step),
         onclick: () => turnChapter(step),
       },
       sign,
@@ -85,14 +98,6 @@ function drawChapterHead() {
       html("div", { class: "turn" }, turn(-1, "Previous chapter", "‹"), turn(1, "Next chapter", "›")),
     ),
   );
-}
-
-function keepingFocus(redraw) {
-  const before = document.activeElement;
-  redraw();
-  if (before.isConnected) return;
-  const twin = $(before.id);
-  (twin && !twin.disabled ? twin : $("defects")).focus({ preventScroll: true });
 }
 
 function drawFacts(chapter) {
@@ -111,80 +116,10 @@ function drawFacts(chapter) {
     $("facts"),
     chapter.since_batch && [
       html("h2", {}, `Since batch ${chapter.since_batch}`),
-      html("p", {}, changeCounts([chapter])),
+      html("p", {}, changeWording(chapter.changes)),
       html("ul", { class: "fixed" }, chapter.fixed.map(fixed)),
     ],
     html("h2", {}, "Measurements"),
     html("table", {}, html("tbody", {}, Object.entries(book.metrics).map(row))),
   );
 }
-
-function drawCard() {
-  const { chapter, defect } = view;
-  const nothing = view.remark ?? whyNoDefect(chapter);
-  keepingFocus(() => fill($("card"), defect ? defectCard(defect) : html("p", { class: "quiet" }, nothing)));
-  drawAdditions("card", defect);
-  revealPlace();
-  markCurrent(false);
-}
-
-function whyNoDefect(chapter) {
-  if (!chapter?.defects.length) return chapter?.reasons[0] ?? "No defects here.";
-  return shownIn(chapter).length ? "Choose a defect, or press J." : "The filters hide this chapter's defects.";
-}
-
-function defectCard(defect) {
-  const endsWithFix = defect.message.endsWith(`: ${defect.fix}`);
-  const facts = [
-    sentenceCase(defect.severity),
-    kindLabel(defect.kind),
-    timeOf(defect),
-    defect.page && `page ${defect.page}`,
-    isGiven(defect.confidence) && `confidence ${defect.confidence.toFixed(2)}`,
-    defect.blocks && isOpen(defect) && "stops a pass",
-  ];
-  const term = (name, text) => text && html("div", {}, html("dt", {}, name), html("dd", { dir: "auto" }, text));
-  return [
-    html(
-      "div",
-      { class: "finding" },
-      html(
-        "p",
-        { class: "about" },
-        severityIcon(defect.severity),
-        html("span", {}, facts.filter(Boolean).join(" · ")),
-        html("span", { id: "card-tags" }, stateTags([defect])),
-      ),
-      html("h2", {}, endsWithFix ? defect.message.slice(0, -defect.fix.length - 2) : defect.message),
-      html(
-        "dl",
-        {},
-        term("Should be", defect.expected),
-        term("Said", defect.heard),
-        term("To fix", defect.fix),
-        !isServed && term("Note", defect.note ?? defect.item.note),
-      ),
-    ),
-    canPlay(defect)
-      ? html("div", { class: "listen" }, playButton(), closeUp(defect))
-      : defect.play && defect.kind !== "delivery" && html("p", { class: "quiet" }, NO_SOUND),
-    slotsOf("card"),
-    defect.item.count > 1 && placesStrip(defect),
-    isServed && decisionControls(defect),
-  ];
-}
-
-const NO_SOUND =
-  "This report has no sound for this defect: it was full, or the file had moved. prooflisten serve plays every file that is in place.";
-
-const playButton = () =>
-  html(
-    "button",
-    { id: "play", class: "primary", "aria-label": "Play or stop", "aria-keyshortcuts": "Space", onclick: togglePlay },
-    svg(
-      "svg",
-      { viewBox: "0 0 12 12", "aria-hidden": "true" },
-      svg("path", { class: "go", d: "M3 1l8 5-8 5Z" }),
-      svg("path", { class: "halt", d: "M2 2h8v8H2Z" }),
-    ),
-  );

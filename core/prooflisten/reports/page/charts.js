@@ -1,11 +1,11 @@
 // One metric across the chapters, against its limits.
 
 const CHART_HEIGHT = 132;
-const MOST_DOTS = 1500;
 const SMALLEST_RANGE = { rms_db: 4, lufs: 4, mos_score: 0.5, speaker_similarity: 0.1 };
 
 function chart(title, metric) {
-  const measured = book.chapters.filter((chapter) => isGiven(chapter.metrics[metric]));
+  const { charted, chapter_count: total } = book.overview;
+  const measured = charted.filter((chapter) => isGiven(chapter.metrics[metric]));
   if (!measured.length) {
     return html(
       "figure",
@@ -29,6 +29,8 @@ function chart(title, metric) {
   const hasOneLimit = measured.every((chapter) => limitOf(chapter, metric).min === limit.min);
   const bounds = hasOneLimit ? limitWording(metric, limit)?.replace(/^[≥≤] /, "") : "a file's own limit";
   const summary = `${outside.length ? outside.length.toLocaleString("en") : "none"} ${side} ${bounds}`;
+  const caption = limits.length ? summary : extent;
+  const sample = charted.length < total ? `, in a sample of ${charted.length.toLocaleString("en")}` : "";
 
   const [top, bottom] = [isGiven(limit.max) ? y(limit.max) : 0, isGiven(limit.min) ? y(limit.min) : CHART_HEIGHT];
   const ticks = [...limits, values[0], values.at(-1)].filter((value, at, all) =>
@@ -40,32 +42,30 @@ function chart(title, metric) {
     limits.length > 0 && svg("rect", { class: "allowed", x: 0, width: "100%", y: top, height: bottom - top }),
     limits.map((value) => svg("line", { class: "limit", x1: 0, x2: "100%", y1: y(value), y2: y(value) })),
     ticks.map((value) => svg("text", { x: -7, y: y(value) + 4 }, figure(metric, value, false))),
-    [thinned(measured.filter((chapter) => !missesLimit(chapter, metric))), thinned(outside)]
-      .flat()
-      .map((chapter) => dot(chapter, metric, y(chapter.metrics[metric]))),
+    [...measured.filter((chapter) => !missesLimit(chapter, metric)), ...outside].map((chapter) =>
+      dot(chapter, metric, percent((charted.indexOf(chapter) + 0.5) / charted.length), y(chapter.metrics[metric])),
+    ),
   );
   return html(
     "figure",
     { class: "panel chart" },
-    html("figcaption", {}, html("h2", {}, title), html("span", { class: "quiet" }, limits.length ? summary : extent)),
+    html("figcaption", {}, html("h2", {}, title), html("span", { class: "quiet" }, caption + sample)),
     plot,
     html(
       "div",
       { class: "ends quiet", "aria-hidden": "true" },
-      [0, -1].map((at) => html("bdi", {}, book.chapters.at(at).file)),
+      [0, -1].map((at) => html("bdi", {}, charted.at(at).file)),
     ),
   );
 }
 
-const thinned = (among) => among.filter((_, at) => at % Math.ceil(among.length / MOST_DOTS) === 0);
-
-function dot(chapter, metric, cy) {
+function dot(chapter, metric, cx, cy) {
   const isOutside = missesLimit(chapter, metric);
-  const r = (book.chapters.length > 120 ? 1.6 : 3.2) + (isOutside ? 1.3 : 0);
-  const cx = percent((chapter.index + 0.5) / book.chapters.length);
+  const r = (book.overview.charted.length > 120 ? 1.6 : 3.2) + (isOutside ? 1.3 : 0);
+  const open = () => (isServed || chapters.has(chapter.id)) && (location.hash = addressOf(chapter));
   return svg(
     "circle",
-    { class: classes(isOutside && "outside"), cx, cy, r, onclick: () => (location.hash = addressOf(chapter)) },
+    { class: classes(isOutside && "outside"), cx, cy, r, onclick: open },
     svg("title", {}, `${chapter.file}: ${reading(chapter, metric)}`),
   );
 }

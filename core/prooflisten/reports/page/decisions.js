@@ -1,9 +1,6 @@
 // Deciding. The page moves on at once; decisions go to the server in order, and one that fails is taken back.
 
-const KEEPALIVE_CHARACTERS = 16_000; // a browser refuses more than 64 kB in requests that outlive the page
 const undoSteps = []; // each { defect, before, takeBack }; `before` maps places to their decisions
-let saving = Promise.resolve();
-let unsaved = 0; // requests
 let unsavedDecisions = 0;
 
 const keyButton = (name, key, onclick, more = {}) =>
@@ -25,18 +22,19 @@ function decisionToggle(name, key, decision, places, act) {
 
 function decisionControls(defect) {
   const { item } = defect;
-  const isPart = item.toSettle.length > 0 && item.toSettle.length < item.places.length;
+  const isPart = item.toSettle.length > 0 && item.toSettle.length < item.all.length;
   const which = isPart ? " the rest" : item.count > 1 ? " all" : "";
   const isName = !/^\p{Ll}/u.test(defect.names[0]);
   return html(
     "div",
     { class: "decide" },
-    decisionToggle(`Accept${which}`, "A", "accepted", item.places, decide),
-    decisionToggle(`Dismiss${which}`, "D", "dismissed", item.places, decide),
+    decisionToggle(`Accept${which}`, "A", "accepted", item.all, decide),
+    decisionToggle(`Dismiss${which}`, "D", "dismissed", item.all, decide),
     defect.names.length > 0 &&
       keyButton(isName ? "This name is right" : "This word is right", "W", confirmName, {
         title: `Add ${defect.names.join(", ")} to the word list`,
       }),
+    keyButton("Undo", "Z", undo),
     noteField(item),
     html("p", { id: "rival", class: "quiet", dir: "auto" }, rivalNote(item)),
   );
@@ -57,7 +55,7 @@ const isRefused = (places, decision) => decision === "dismissed" && !places.ever
 function decide(decision) {
   const item = view.defect?.item;
   if (!item) return;
-  const places = decision === null ? item.places : item.toSettle;
+  const places = decision === null ? item.all : item.toSettle;
   if (!places.length) return toast(ALL_SINGLED_OUT);
   if (saveDecision(places, decision) && (decision === null || !move(1))) drawCard();
 }
@@ -67,7 +65,7 @@ function decidePlace(decision) {
   if (!defect || defect.item.count === 1) return decide(decision);
   if (!saveDecision([defect], decision)) return;
   const { places } = defect.item;
-  const next = [...places.slice(defect.number), ...places].find((place) => !place.decision);
+  const next = [...places.slice(places.indexOf(defect)), ...places].find((place) => !place.decision);
   if (decision !== null && next) goTo(next);
   else if (decision === null || !move(1)) drawCard();
 }
@@ -80,9 +78,12 @@ function saveDecision(places, decision) {
   }
   const { defect } = view;
   decideAhead(places, decision, async (before) => {
-    await putReview(places, { decision });
-    const earlier = () => [...before].map(([{ id }, decision]) => ({ id, decision }));
-    undoSteps.push({ defect, before, takeBack: () => putReview(places, { places: earlier() }) });
+    await putRulings([[places, { decision }]]);
+    const earlier = [...new Set(before.values())].map((each) => [
+      places.filter((place) => before.get(place) === each),
+      { decision: each },
+    ]);
+    undoSteps.push({ defect, before, takeBack: () => putRulings(earlier) });
     if (places.some((place) => place.blocks) && unsaved === 1) catchUp();
   });
   return true;
@@ -107,6 +108,7 @@ function decideAhead(places, decision, save) {
   const before = new Map(places.map((place) => [place, place.decision]));
   for (const place of places) place.decision = decision;
   drawReview(defect.item);
+  announce(`${decision ? sentenceCase(decision) : "Undecided"}. ${$("progress").textContent}`);
   unsavedDecisions += 1;
   inTurn(
     () => save(before).finally(() => (unsavedDecisions -= 1)),
@@ -122,6 +124,7 @@ function goBack({ defect, before }) {
   book.revision = null; // so that what is shown next is the server's word
   drawReview(defect.item);
   if (isListed(defect)) show(defect.chapter, defect);
+  else if (!book.is_whole) seekAddress({ chapter: defect.chapter_id, defect: defect.key });
 }
 
 function undo() {
@@ -138,22 +141,6 @@ function undo() {
   );
 }
 
-function send(method, path, content) {
-  const [headers, body] = [{ "Content-Type": "application/json" }, JSON.stringify(content)];
-  return requestJson(path, {}, { method, headers, body, keepalive: !(body?.length > KEEPALIVE_CHARACTERS) });
-}
-
-const putReview = (places, review) =>
-  send("PUT", `/api/defects/${places[0].id}/decision`, { places: places.map(({ id }) => ({ id })), ...review });
-
-function inTurn(save, onFailure) {
-  unsaved += 1;
-  saving = saving
-    .then(save)
-    .catch(onFailure)
-    .finally(() => (unsaved -= 1));
-}
-
 function drawReview(item) {
   if (rowOf(item)) drawRow(rowOf(item), item);
   if (item === view.defect?.item) {
@@ -165,7 +152,7 @@ function drawReview(item) {
 }
 
 function drawProgress() {
-  const [decided, total] = [[...items.values()].filter((item) => item.isDecided).length, items.size];
+  const [decided, total] = [decidedElsewhere + decidedHere(), book.item_count];
   const wording = `${decided.toLocaleString("en")} of ${total.toLocaleString("en")} decided`;
   const bar = html("progress", { value: decided, max: total, "aria-hidden": "true" });
   fill($("progress"), total > 0 && (isServed || decided > 0) && [bar, wording]);

@@ -1,32 +1,43 @@
-// The list of defects: filtering it, and moving through it.
+// The list of defects: filtering it and drawing it.
 
-const LIST_PAGE = 250;
 let listPage = 0;
 
-function setUpFilters() {
+const chosenFilters = () => Object.fromEntries(new FormData($("filters")));
+
+/** From the address. This comes before the book does, since they choose what is fetched. */
+function recallFilters() {
   const wanted = new URLSearchParams(location.search);
   listKinds(wanted.get("kind") ?? "");
   for (const field of $("filters").elements) {
     field.value = wanted.get(field.name) ?? "";
     if (field.selectedIndex < 0) field.value = "";
   }
-  table.onlyFailed = wanted.has("failed");
+  $("only-failed").checked = wanted.has("failed");
+  $("named").value = wanted.get("named") ?? "";
+}
+
+function setUpList() {
   $("filters").addEventListener("submit", (event) => event.preventDefault());
   $("filters").addEventListener("input", () => {
     rememberFilters();
-    applyFilters();
-    const first = !view.shown.includes(view.defect?.item) && placeToReview(view.shown[0]);
-    if (first) show(first.chapter, first);
-    else markCurrent();
+    const stays = view.defect && currentFilter()(view.defect.item).length;
+    reach({ kept: "", list_page: stays ? null : 0 }, () => {
+      applyFilters();
+      const first = !view.shown.includes(view.defect?.item) && placeToReview(view.shown[0]);
+      if (first) show(first.chapter, first);
+      else markCurrent();
+    });
   });
-  $("earlier").addEventListener("click", () => drawList(listPage - 1));
-  $("later").addEventListener("click", () => drawList(listPage + 1));
+  setUpPager($("list-pager"), (step) => {
+    const page = listPage + step;
+    reach({ list_page: page }, () => (drawList(page), markCurrent(false), topUp()), Math.abs(page - book.queue.page) < 2);
+  });
   applyFilters();
 }
 
 function listKinds(chosen) {
   const { kind: menu } = $("filters").elements;
-  const kinds = [...new Set([chosen, ...book.defects.map((defect) => defect.kind)])].filter(Boolean).sort();
+  const kinds = [...new Set([chosen, ...Object.keys(book.kinds)])].filter(Boolean).sort();
   if (kinds.join() === [...menu.options].slice(1).map((option) => option.value).join()) return;
   fill(
     menu,
@@ -37,30 +48,30 @@ function listKinds(chosen) {
 
 /** In the address, so that they outlive a reload and go with a bookmark. */
 function rememberFilters() {
-  const filters = [...new FormData($("filters")), ["failed", table.onlyFailed ? "1" : ""]];
+  const filters = [...new FormData($("filters")), ...new FormData($("table-filters"))];
   const address = new URL(document.URL);
   address.search = new URLSearchParams(filters.filter(([, value]) => value));
   if (address.search !== location.search) history.replaceState(null, "", address);
 }
 
 function applyFilters() {
-  const fits = currentFilter();
-  view.shown = [...items.values()].filter((item) => fits(item).length);
-  drawList(0);
+  view.shown = [];
+  refreshList(book.queue.page);
+  $("defects").scrollTop = 0;
 }
 
 /** Until a filter changes, a defect that has been decided stays where it is. */
-function refreshList() {
+function refreshList(page = book.is_whole ? listPage : book.queue.page) {
   const [wasShown, fits, { scrollTop }] = [new Set(view.shown), currentFilter(), $("defects")];
   listKinds($("filters").elements.kind.value);
-  view.shown = [...items.values()].filter((item) => wasShown.has(item) || fits(item).length);
-  drawList(Math.min(listPage, Math.floor(Math.max(0, view.shown.length - 1) / LIST_PAGE)));
+  view.shown = [...items.values()].filter((item) => item.first.in_list && (wasShown.has(item) || fits(item).length));
+  drawList(page);
   $("defects").scrollTop = scrollTop;
 }
 
 /** Gives the places of an item that the filters let through. */
 function currentFilter() {
-  const { words, state, severity, kind } = Object.fromEntries(new FormData($("filters")));
+  const { words, state, severity, kind } = chosenFilters();
   const sought = words.toLowerCase().split(/\s+/).filter(Boolean);
   return (item) => {
     const [note, worst] = [noteOf(item), worstOf(item.places).severity];
@@ -88,11 +99,10 @@ function placeToReview(item, chapter) {
 }
 
 function drawList(page) {
-  listPage = page;
-  const [first, total] = [page * LIST_PAGE, view.shown.length];
-  const listed = view.shown.slice(first, first + LIST_PAGE);
+  const shown = pageOf(view.shown, book.queue, page);
+  listPage = shown.page;
   const groups = new Map();
-  for (const item of listed) {
+  for (const [at, item] of shown.rows.entries()) {
     const defect = item.first;
     if (!groups.has(defect.chapter)) {
       const name = defect.chapter?.file ?? "The whole book";
@@ -103,25 +113,22 @@ function drawList(page) {
       role: "option",
       id: `defect-${defect.id}`,
       "data-defect": defect.id,
+      "aria-posinset": shown.first + at + 1,
+      "aria-setsize": shown.total,
       onclick: () => pick(placeToReview(item)),
     });
     groups.get(defect.chapter).append(drawRow(row, item));
   }
   fill($("defects"), [...groups.values()]).scrollTop = 0;
-  const range = total > LIST_PAGE ? `${first + 1}–${first + listed.length} of ` : "";
-  const filtered = total < items.size ? ` of ${items.size.toLocaleString("en")} in all` : "";
-  fill($("shown"), `${range}${counted(total, "defect")}${filtered}`);
-  $("earlier").hidden = $("later").hidden = total <= LIST_PAGE;
-  $("earlier").disabled = page === 0;
-  $("later").disabled = first + LIST_PAGE >= total;
+  drawPager($("list-pager"), shown, "defect", book.item_count);
 }
 
 const timeOf = (defect) => (isGiven(defect.start_s) ? clockTime(defect.start_s, 1) : defect.chapter && "Whole file");
 
 function decisionTags(places) {
   return ["accepted", "dismissed"].map((decision) => {
-    const count = places.filter((place) => place.decision === decision).length;
-    const wording = count === places.length ? sentenceCase(decision) : `${count.toLocaleString("en")} ${decision}`;
+    const count = countOf(places.filter((place) => place.decision === decision));
+    const wording = count === countOf(places) ? sentenceCase(decision) : `${count.toLocaleString("en")} ${decision}`;
     return count > 0 && tag(wording, decision === "accepted" && "info");
   });
 }
@@ -147,7 +154,7 @@ function drawRow(row, item) {
       "div",
       { class: "about" },
       html("span", {}, [where, kindLabel(first.kind)].filter(Boolean).join(" · ")),
-      html("span", { class: "tags" }, stateTags(places)),
+      html("span", { class: "tags" }, stateTags(item.all)),
     ),
     html("div", { class: "message" }, first.message),
     noteOf(item) ? html("div", { class: "note", dir: "auto" }, noteOf(item)) : null,
@@ -157,7 +164,8 @@ function drawRow(row, item) {
 function markCurrent(bringsIntoView = true) {
   const item = view.defect?.item;
   const at = view.shown.indexOf(item);
-  if (bringsIntoView && at >= 0 && Math.floor(at / LIST_PAGE) !== listPage) drawList(Math.floor(at / LIST_PAGE));
+  const page = Math.floor((book.queue.before + at) / book.page_size);
+  if (bringsIntoView && at >= 0 && page !== listPage) drawList(page);
   markOnWaveform(view.defect);
   for (const element of document.querySelectorAll("[data-defect]")) {
     const defect = defects.get(Number(element.dataset.defect));
@@ -171,47 +179,6 @@ function markCurrent(bringsIntoView = true) {
   }
   const row = rowOf(item);
   if (row && bringsIntoView) reveal($("defects"), row);
-  $("defects").setAttribute("aria-activedescendant", row?.id ?? "");
-}
-
-/** By the pointer: one click shows a defect and plays it. */
-function pick(defect) {
-  show(defect.chapter, defect);
-  $("defects").focus({ preventScroll: true });
-  $("card").scrollIntoView({ block: "nearest" });
-  playDefect(defect);
-}
-
-/** Returns whether there was a defect to move to. */
-function move(step) {
-  const next = $("review").hidden ? placeInHand() : placeToReview(neighbour(step));
-  if (!next) {
-    toast(
-      view.shown.length
-        ? `That is the ${step > 0 ? "last" : "first"} defect in the list.`
-        : "There is no defect to show.",
-    );
-    return false;
-  }
-  goTo(next);
-  $("defects").focus({ preventScroll: true });
-  const after = placeToReview(neighbour(1));
-  if (isServed && after?.play) soundOf(after).catch(() => {});
-  return true;
-}
-
-function goTo(place) {
-  show(place.chapter, place);
-  if ($("autoplay").checked && place.kind !== "delivery") playDefect(place);
-}
-
-const firstToReview = (among) => among.find((item) => !item.isDecided) ?? among[0];
-const placeInHand = () => view.defect ?? placeToReview(firstToReview(view.shown));
-
-function neighbour(step) {
-  const at = view.shown.indexOf(view.defect?.item);
-  if (at >= 0) return view.shown[at + step];
-  const order = ({ first }) =>
-    (first.chapter?.index ?? -1) - (view.chapter?.index ?? -1) || (first.start_s ?? -1) - (view.defect?.start_s ?? -1);
-  return step > 0 ? view.shown.find((item) => order(item) >= 0) : view.shown.findLast((item) => order(item) < 0);
+  if (row) $("defects").setAttribute("aria-activedescendant", row.id);
+  else $("defects").removeAttribute("aria-activedescendant");
 }

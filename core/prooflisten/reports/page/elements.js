@@ -60,6 +60,12 @@ function withStorage(use) {
   } catch {}
 }
 
+/** A key with no Ctrl, Alt or ⌘, outside any dialog. Some layouts type [ and ] with Alt. */
+function isPlainKey(event) {
+  const isTyped = event.getModifierState("AltGraph") || (event.altKey && "[]".includes(event.key));
+  return (isTyped || !(event.ctrlKey || event.metaKey || event.altKey)) && !document.querySelector("dialog[open]");
+}
+
 let toastTimer;
 
 /** A problem stays until it is clicked away or the next message comes. */

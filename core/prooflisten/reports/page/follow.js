@@ -7,24 +7,30 @@ const catchUp = () => (catchingUp = catchingUp.then(askForNews));
 
 async function follow() {
   const began = performance.now();
-  if (!document.hidden) await catchUp();
+  if (!document.hidden) await catchUp().then(askWhatWasRetaken);
   setTimeout(follow, Math.max(ASK_EVERY_MS, 5 * (performance.now() - began))); // a large book is asked for less often
 }
 
 async function askForNews() {
   try {
-    const settled = saving;
-    await settled;
+    await saving;
     const news = await requestJson("/page/news", data.scope);
-    if (news.revision !== book.revision) {
-      const fresh = await requestJson("/page/book", data.scope);
-      if (saving === settled) showNewer(fresh); // or else it may lack what was decided meanwhile
-    }
+    const fresh = !awaited && (news.revision !== book.revision || lacksSomething()) && (await freshBook());
+    if (fresh && !awaited) showNewer(fresh);
     drawNews(newsOf(news.newest_batch));
     retryNotes();
   } catch (error) {
     drawNews([`This page may be out of date, because ${error.message}`], true);
   }
+}
+
+async function askWhatWasRetaken() {
+  const { revision } = book;
+  if (!$("review").hidden || retaken.revision === revision) return;
+  const counts = await requestJson("/page/retaken", data.scope).catch(() => null); // the news says why not
+  const isNews = counts?.takes || retaken.takes;
+  retaken = counts ? { ...counts, revision } : retaken;
+  if (isNews && $("review").hidden) drawOverview();
 }
 
 function newsOf(newest) {
@@ -34,7 +40,7 @@ function newsOf(newest) {
     return [`Batch ${newest.id} is newer than this one. `, link];
   }
   if (!newest || newest.is_over) return [];
-  return [`Batch ${newest.id} has not finished. Its defects appear as they are found.`];
+  return [`Batch ${newest.id} has not finished. Each chapter can be reviewed as soon as it is ready.`];
 }
 
 function drawNews(parts, isProblem = false) {
@@ -47,11 +53,11 @@ function showNewer(fresh) {
   const snapshot = (value) => JSON.stringify(value, (name, each) => (["chapter", "item"].includes(name) ? undefined : each));
   const looks = () => ({
     book: snapshot({ ...book, revision: null }),
-    list: snapshot(book.defects),
+    list: snapshot([book.defects, book.causes, book.queue, book.item_count]),
     chapter: snapshot(view.chapter),
     take: view.chapter?.take_id,
     detail: view.chapter && detailKey(view.chapter),
-    card: snapshot(view.defect?.item.places ?? view.chapter),
+    card: snapshot(view.defect?.item.all ?? view.chapter),
   });
   const before = looks();
   recoverDrafts(adopt(fresh));

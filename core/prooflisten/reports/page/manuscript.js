@@ -26,11 +26,12 @@ function difference(written, defectId) {
   const defect = defects.get(defectId);
   if (!defect) return written;
   const heard = defect.heard?.length > LONGEST_HEARD ? `${defect.heard.slice(0, LONGEST_HEARD)}…` : defect.heard;
+  const unheard = defect.kind === "marked" ? "marked" : "not read";
   return html(
     "mark",
     { class: defect.severity, "data-defect": defect.id, title: defect.message, onclick: () => pick(defect) },
     html("span", { class: classes("written", !heard && "skipped") }, written),
-    html("span", { class: "heard" }, heard ? `${defect.expected ? "said" : "added"} “${heard}”` : "not read"),
+    html("span", { class: "heard" }, heard ? `${defect.expected ? "said" : "added"} “${heard}”` : unheard),
   );
 }
 

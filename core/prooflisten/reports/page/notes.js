@@ -58,7 +58,7 @@ function saveNote(item, isQuiet = false) {
     async () => {
       if (drafts.get(item) !== draft) return;
       if (note !== item.note) {
-        await putReview(item.places, { note });
+        await putRulings([[item.all, { note }]]);
         for (const place of item.places) place.note = note;
       }
       if (drafts.get(item) === draft) keepDraft(item, null);

@@ -27,12 +27,3 @@ function drawShelf(projects) {
         ),
   ).hidden = false;
 }
-
-function drawProblem({ title, cause }) {
-  fill(
-    $("overview"),
-    html("h1", {}, title),
-    html("p", { class: "notice", dir: "auto" }, cause[0].toUpperCase() + cause.slice(1)),
-    html("p", {}, html("a", { href: "/projects" }, "Show the projects")),
-  ).hidden = false;
-}
