@@ -1,5 +1,0 @@
-"""The studio."""
-
-from fastapi import APIRouter
-
-router = APIRouter()
