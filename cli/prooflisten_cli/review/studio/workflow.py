@@ -12,7 +12,7 @@ from prooflisten.store.edits import edits_waiting
 from prooflisten.store.joins import joins_of
 from prooflisten.store.listening import shares_listened
 from prooflisten.store.progress import progress_of
-from prooflisten.store.queries import IS_CURRENT, IS_OPEN, Scope
+from prooflisten.store.queries import IS_CURRENT, IS_OPEN
 from prooflisten.store.shortfalls import Shortfalls
 from prooflisten.store.tables import (
     Batch,
@@ -46,7 +46,7 @@ def progress_document(session: Session, project: Project) -> Json:
     unfinished = {each.id for each in situation.batches if each.left_unchecked or not each.is_over}
     submitted = next((batch for batch in batches if not batch.makes and not batch.is_reply), None)
     return situation.to_json() | {
-        "revision": revision_of(session, Scope(project=project.id)),
+        "revision": revision_of(session, project.id),
         "reasons": situation.tally.reasons[:MOST_LISTED],
         "titles_to_come": situation.to_come,
         "listened": shares_listened(session, [project.id]).get(project.id, 0),
