@@ -29,7 +29,7 @@ from prooflisten.store.tables import (
     StepState,
     Take,
 )
-from prooflisten_cli.review.studio.stages import IS_CRASH, IS_OVER, situations
+from prooflisten_cli.review.studio.stages import IS_CRASH, situations
 from prooflisten_workers.delivery import results_of
 from prooflisten_workers.forecast import time_left_s
 from prooflisten_workers.steps.worker import Worker
@@ -44,6 +44,7 @@ def progress_document(session: Session, project: Project) -> Json:
     crashed = select(DefectRow.batch_id, DefectRow.message).filter_by(project_id=project.id)
     crashes = dict(session.execute(crashed.where(IS_CRASH, IS_OPEN, IS_CURRENT)).all())
     unfinished = {each.id for each in situation.batches if each.left_unchecked or not each.is_over}
+    unfinished |= {batch.id for batch in batches[:1] if batch.state == BatchState.CANCELLED}  # such as a reply
     submitted = next((batch for batch in batches if not batch.makes and not batch.is_reply), None)
     return situation.to_json() | {
         "revision": revision_of(session, project.id),
@@ -64,7 +65,7 @@ def progress_document(session: Session, project: Project) -> Json:
 def results_document(worker: Worker, project: Project) -> Json:
     with worker.database.read() as session:
         joins = joins_of(session, Chapter.project_id == project.id)
-        replies = select(Batch).filter_by(project_id=project.id).where(Batch.is_reply, IS_OVER)
+        replies = select(Batch).filter_by(project_id=project.id).where(Batch.is_reply, Batch.state == BatchState.DONE)
         reply = session.scalar(replies.order_by(Batch.id.desc()).limit(1))
         edit, masters = (last_made(session, project.id, making) for making in Making)
         document: Json = {

@@ -22,12 +22,13 @@ const ADVICE = {
 };
 
 function drawAdvice(book) {
-  const hasEdits = book.stage === "needs_takes" && shown.results.edits_waiting; // a join that was undone
-  const [advice, words, address] = ADVICE[hasEdits ? "ready_to_edit" : book.stage];
+  const hasEdits = book.stage === "needs_takes" && shown.results?.edits_waiting; // a join that was undone
+  const stage = hasEdits ? "ready_to_edit" : book.stage;
+  const [advice, words, address] = ADVICE[stage];
   const caveat = book.stage === "mastered" && !book.passed && " Some miss a rule of the profile.";
   redraw(
     $("advice"),
-    html("span", {}, html("strong", {}, `${STAGES[book.stage]}. `), advice, caveat),
+    html("span", {}, html("strong", {}, `${STAGES[stage]}. `), advice, caveat),
     words && html("a", { class: "button primary", href: address }, words),
   );
 }
@@ -45,12 +46,12 @@ function drawBook(book) {
   drawBatches(book);
   drawChapters(book);
   drawReview(book);
-  const canMake = !book.is_at_work && book.chapters > 0;
-  const { edit } = shown.results;
-  const isEditDue = shown.results.edits_waiting || book.stage === "ready_to_edit" || edit?.changed.length || edit?.is_kept === false;
-  $("make-edit").hidden = !canMake || !isEditDue;
-  $("make-masters").hidden = !canMake;
   $("workflow").hidden = false;
+  if (!shown.results) return;
+  const { edit, edits_waiting: waiting } = shown.results;
+  const isEditDue = waiting || book.stage === "ready_to_edit" || (edit && (edit.changed.length || !edit.is_kept));
+  $("make-masters").hidden = book.is_at_work || !book.chapters;
+  $("make-edit").hidden = $("make-masters").hidden || !isEditDue;
 }
 
 function setUpTakes({ options, listed }) {
@@ -67,19 +68,19 @@ function setUpTakes({ options, listed }) {
   });
   drawOptions(options ?? data.options);
   const fields = () => ({ folder: form.elements.keeps_folder.checked ? "" : drop.folder, choices: choicesOf(form) });
-  onSubmit(form, (say) => order(`${bookPath}/takes`, drop, fields, say).then(showWork));
+  onSubmit(form, (say) => order(`${bookPath}/takes`, drop, fields, say).then(() => showChange()));
 }
 
 async function update() {
   const book = await requestJson(bookPath);
-  const state = JSON.stringify([book.stage, book.is_at_work || [book.revision, book.reasons, book.pickups_outstanding]]);
+  if ($("workflow").hidden) {
+    setUpTakes(book);
+    drawBook(book); // without waiting for the results
+  }
+  const state = JSON.stringify([book.stage, book.is_at_work || { ...book, listened: null }]);
   if (state !== shown.resultsOf) {
     const [results, pickups] = await Promise.all([requestJson(`${bookPath}/results`), requestJson(pickupsPath)]);
-    if (!shown.results) {
-      setUpTakes(book);
-      setUpPickups();
-      setUpMasters(results.masters?.order, book.options?.profile);
-    }
+    if (!shown.results) setUpMaking(results.masters?.order, book.options?.profile);
     Object.assign(shown, { results, resultsOf: state });
     drawPickups(pickups, results.reply);
     drawEdit(results);
@@ -93,14 +94,17 @@ function refreshAll() {
   return refresh();
 }
 
-/** The button that started it is gone, so the focus goes to where its progress is shown. */
-async function showWork() {
+/** The button that was pressed is gone, so the focus goes to where its effect is shown. */
+async function showChange(panel = "next") {
   await refreshAll();
-  $("next").focus();
+  $(panel).focus();
 }
 
-const change = (path) =>
-  post(path).then(refreshAll, (error) => toast(sentence(error.message), true));
+const change = (path, panel) =>
+  post(path).then(
+    () => showChange(panel),
+    (error) => toast(sentence(error.message), true),
+  );
 
 const view = (label, href) => html("a", { href, "aria-current": href === location.pathname && "page" }, label);
 fill(
@@ -113,4 +117,5 @@ fill(
 );
 fill($("name"), data.name);
 $("toast").addEventListener("click", hideToast);
+setUpPickups();
 const refresh = keepAsking(update);

@@ -27,8 +27,9 @@ function adoptChildren(element, model) {
 }
 
 function adoptNode(node, fresh) {
-  if (node?.isEqualNode(fresh)) return node;
-  if (!(node instanceof Element)) return fresh;
+  if (!node) return fresh;
+  if (node.isEqualNode(fresh)) return node;
+  if (node instanceof Text) return Object.assign(node, { data: fresh.data });
   for (const name of node.getAttributeNames()) if (!fresh.hasAttribute(name)) node.removeAttribute(name);
   for (const { name, value } of fresh.attributes) node.setAttribute(name, value);
   adoptChildren(node, fresh);

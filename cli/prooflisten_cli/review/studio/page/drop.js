@@ -116,7 +116,7 @@ class Drop {
     const visible = named.filter(([name]) => !isHidden(name)).sort(([a], [b]) => inNaturalOrder(a, b));
     const isOfUse = ([name]) => hasSuffix(name, suffixes);
     const [wanted, others] = [visible.filter(isOfUse), visible.filter((each) => !isOfUse(each))];
-    this.#remark = others.length ? `Left out, as of no use here: ${someOf(others.map(([name]) => name))}.` : "";
+    this.#remark = others.length ? `Left out, as the wrong type of file: ${someOf(others.map(([name]) => name))}.` : "";
     if (!visible.length) this.#remark = "There were no files in that.";
     if (single && wanted.length) this.sender.remove(this.names);
     this.sender.add(single ? wanted.slice(0, 1) : wanted);

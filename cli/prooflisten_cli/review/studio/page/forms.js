@@ -14,7 +14,7 @@ function drawOptions({ profile, language, raw }) {
   const names = new Intl.DisplayNames("en", { type: "language" });
   const languages = [...new Set([...LANGUAGES, language])].map((code) => [code, names.of(code)]);
   const field = (label, name, options) => html("label", { class: "field" }, label, html("select", { name }, options));
-  const unlisted = html("option", { value: "" }, profile ?? "ACX, or none for a list of clips");
+  const unlisted = html("option", { value: "" }, profile ?? "Automatic: ACX for a book");
   fill(
     $("options"),
     html(

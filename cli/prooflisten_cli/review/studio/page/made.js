@@ -49,8 +49,8 @@ function drawMasters(results) {
   $("last-cover").hidden = !masters?.order.cover;
 }
 
-/** The form starts as the last masters were made. */
-function setUpMasters(last, bookProfile) {
+/** The masters' form starts as the last ones were made. */
+function setUpMaking(last, bookProfile) {
   const fields = $("make-masters").elements;
   fill(fields.profile, profileOptions(data.profiles_with_rules, last?.profile ?? bookProfile));
   for (const name of ["title", "author", "narrator"]) fields[name].value = last?.[name] ?? (name === "title" ? data.name : "");
@@ -66,6 +66,6 @@ function setUpMasters(last, bookProfile) {
     m4b: fields.m4b.checked,
     keeps_cover: fields.keeps_cover.checked,
   });
-  onSubmit($("make-masters"), (say) => order(`${bookPath}/masters`, cover, chosen, say).then(showWork));
-  onSubmit($("make-edit"), (say) => (say("Starting…"), post(`/api/projects/${data.id}/edit`).then(showWork)));
+  onSubmit($("make-masters"), (say) => order(`${bookPath}/masters`, cover, chosen, say).then(() => showChange()));
+  onSubmit($("make-edit"), (say) => (say("Starting…"), post(`/api/projects/${data.id}/edit`).then(() => showChange())));
 }

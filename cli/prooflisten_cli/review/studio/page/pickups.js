@@ -18,20 +18,20 @@ function hear(number) {
 
 function pickupRow({ number, state, sentence: words, file, reasons, attempts }) {
   const action = (label, onclick) => html("button", { "aria-label": `${label}: pickup ${number}`, onclick }, label);
+  const isRefused = attempts.length > 0 && !attempts[0].is_usable;
   return html(
     "li",
     { "data-key": number },
     html("span", { dir: "auto" }, number && html("strong", {}, `${number}. `), words),
-    html("bdi", { class: "quiet" }, file),
     tag(...PICKUP_STATES[state]),
     reasons.map((reason) => html("p", { class: "quiet" }, reason)),
-    attempts.length > 0 &&
-      html(
-        "p",
-        { class: "choices" },
-        action("Play", () => hear(number)),
-        state !== "received" && !attempts[0].is_usable && action("Use it anyway", () => change(`${pickupsPath}/${number}/use`)),
-      ),
+    html(
+      "p",
+      { class: "choices" },
+      html("bdi", { class: "quiet" }, file),
+      attempts.length > 0 && action("Play", () => hear(number)),
+      isRefused && action("Use it anyway", () => change(`${pickupsPath}/${number}/use`, "pickups")),
+    ),
   );
 }
 
@@ -73,5 +73,5 @@ function setUpPickups() {
     invitation: "Drop the narrator's pickups here: one long file, or many",
     suffixes: data.audio_suffixes,
   });
-  onSubmit($("reply"), (say) => order(`${bookPath}/reply`, drop, () => ({ folder: drop.folder }), say).then(showWork));
+  onSubmit($("reply"), (say) => order(`${bookPath}/reply`, drop, () => ({ folder: drop.folder }), say).then(() => showChange()));
 }

@@ -42,15 +42,19 @@ function chapterRow({ id, file, duration_s, is_proofed, reasons }) {
   return html(
     "li",
     { "data-key": id },
-    isReady ? html("a", { href: reviewAddress(`#chapter=${id}`), dir: "auto" }, file) : html("bdi", {}, file),
-    html("span", { class: "quiet number" }, isGiven(duration_s) && clockTime(duration_s)),
+    html(
+      "span",
+      { class: "choices" },
+      isReady ? html("a", { href: reviewAddress(`#chapter=${id}`), dir: "auto" }, file) : html("bdi", {}, file),
+      isGiven(duration_s) && html("span", { class: "quiet" }, clockTime(duration_s)),
+    ),
     !reasons ? waiting : reasons.length ? tag("Fail", "bad") : tag("Pass", "good"),
-    reasons?.length > 0 && html("p", { class: "quiet" }, reasons[0], reasons[1] && ` and ${reasons.length - 1} more`),
+    reasons?.length > 0 && html("p", { class: "quiet" }, reasons[0], reasons[1] && ` (and ${reasons.length - 1} more)`),
   );
 }
 
 function drawChapters({ listed, chapters, titles_to_come: toCome, notices }) {
-  const toComeRow = (title) => html("li", { class: "quiet" }, html("bdi", {}, title), html("span"), tag("Still to come"));
+  const toComeRow = (title) => html("li", { class: "quiet" }, html("bdi", {}, title), tag("Still to come"));
   const unlisted = chapters - listed.length;
   redraw(
     $("chapters"),
