@@ -15,6 +15,7 @@ from prooflisten.store.tables import (
     BlockRow,
     DefectRow,
     MeasurementRow,
+    Runner,
     Step,
     StepKind,
     StepState,
@@ -37,10 +38,11 @@ def cancel_batch(worker: Worker, batch_id: int) -> bool:
     return True
 
 
-def retry_batch(worker: Worker, batch_id: int) -> int:
+def retry_batch(worker: Worker, batch_id: int, runner: Runner | None = None) -> int:
     """Put back what the pipeline failed on or was stopped before, and return how many chapters that concerns.
 
     Their parcels start again from prepare, since their blocks' audio is gone; no finished block is decoded again.
+    With `runner`, the batch is that runner's from now on.
     """
     with worker.database.write() as session:
         batch = lock_batch(session, find_batch(session, batch_id).id)
@@ -75,6 +77,7 @@ def retry_batch(worker: Worker, batch_id: int) -> int:
         for take in takes:
             take.duration_s = None
         batch.state, batch.finished_at = BatchState.QUEUED, None
+        batch.runner = runner or batch.runner
         add_steps(session, batch, takes)
         restate_batch(session, batch)
         advance(session, batch_id, WHOLE_BATCH)

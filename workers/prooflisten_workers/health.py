@@ -1,9 +1,10 @@
 """Tries each part of a deployment for real."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import urlsplit
 
 from prooflisten.errors import BrokerError, ProoflistenError, one_line
 from prooflisten.models.device import torch_device
@@ -13,6 +14,7 @@ from prooflisten.scoring.voice import choose_voice_model
 from prooflisten.settings import Settings
 from prooflisten.store import migrate
 from prooflisten.store.media import MediaStore
+from prooflisten.store.webhook import enrol, trouble_with_calls
 from prooflisten_workers.cluster.broker import Broker
 from prooflisten_workers.steps.blame import score_some_noise
 
@@ -20,7 +22,7 @@ from prooflisten_workers.steps.blame import score_some_noise
 @dataclass(frozen=True)
 class Examined:
     part: str
-    state: Literal["ok", "absent", "FAILED"]  # absent: only a cluster needs it, and none was set up
+    state: Literal["ok", "absent", "failing", "FAILED"]  # `check` needs no part that is absent or failing
     detail: str
 
 
@@ -44,6 +46,20 @@ def examine(settings: Settings, *, models: bool) -> Iterator[Examined]:
         except (ProoflistenError, OSError) as error:
             is_optional = isinstance(error, BrokerError) and "broker_url" not in settings.model_fields_set
             yield Examined(part, "absent" if is_optional else "FAILED", one_line(error))
+    if settings.webhook_url:
+        with suppress(ProoflistenError):  # the database's own row says why
+            yield _webhook(settings, settings.webhook_url)
+
+
+def _webhook(settings: Settings, url: str) -> Examined:
+    """It is not called, since its receiver would take that for a batch's end."""
+    with closing(migrate.open_database(settings.database)) as database:
+        enrol(database)
+        with database.read() as session:
+            trouble = trouble_with_calls(session)
+    if trouble:
+        return Examined("webhook", "failing", f"of its calls, {trouble}")
+    return Examined("webhook", "ok", f"no call to {urlsplit(url).hostname} is failing")
 
 
 def _database(settings: Settings) -> str:

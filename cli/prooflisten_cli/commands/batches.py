@@ -30,6 +30,7 @@ def status(
     from prooflisten.reports.files import to_json
     from prooflisten.store.queries import find_batch, find_project
     from prooflisten.store.tables import Batch
+    from prooflisten.store.webhook import trouble_with_calls
     from prooflisten_cli.store_access import reading
     from prooflisten_workers.status import batch_status
 
@@ -44,9 +45,12 @@ def status(
                 wanted.append(Batch.finished_at.is_(None) | Batch.id.in_(recent.correlate(None)))
             batches = session.scalars(select(Batch).where(*wanted).order_by(Batch.id)).all()
             statuses = [batch_status(session, one) for one in batches]
+            trouble = trouble_with_calls(session)
         if watch and sys.stdout.isatty():
             Console().clear()
         print(to_json({"batches": statuses})) if as_json else _print_statuses(statuses)
+        if trouble:
+            say(f"warning: of the webhook's calls, {trouble}")
         sys.stdout.flush()
         if not watch or all(one.is_over for one in batches):
             return
@@ -58,9 +62,11 @@ def cancel(batch_id: BatchId) -> None:
     from prooflisten.settings import load_settings
     from prooflisten_workers.control import cancel_batch
     from prooflisten_workers.steps.worker import Worker
+    from prooflisten_workers.webhook import send_due_calls
 
-    was_running = cancel_batch(Worker.connect(load_settings()), batch_id)
+    was_running = cancel_batch(worker := Worker.connect(load_settings()), batch_id)
     print(f"Batch {batch_id} {'is cancelled' if was_running else 'was over already'}.")
+    send_due_calls(worker.settings, worker.database)
 
 
 def retry(
@@ -71,6 +77,7 @@ def retry(
     from prooflisten.settings import load_settings
     from prooflisten.store.queries import find_batch
     from prooflisten.store.tables import Runner
+    from prooflisten_cli.pickups_summary import conclude_reply
     from prooflisten_cli.progress_bar import progress_bar
     from prooflisten_cli.summary import conclude
     from prooflisten_workers.control import retry_batch
@@ -84,12 +91,14 @@ def retry(
         return
     with worker.database.read() as session:
         batch = find_batch(session, batch_id)
-    if batch.runner == Runner.CLUSTER:
+    if batch.runner in (Runner.CLUSTER, Runner.SERVER):
         print(f"Batch {batch_id} is queued again, for {counted(chapters, 'chapter')}.")
         return
     say(f"Retrying {counted(chapters, 'chapter')} of batch {batch_id}")
     with run_lock(worker, batch.fingerprint), progress_bar(worker.database, batch_id):
         run_batch(worker, batch_id)
+    if batch.is_reply:  # it has no reports, and must not replace the book's
+        raise typer.Exit(conclude_reply(worker.database, batch_id))
     raise typer.Exit(conclude(worker, batch_id, out or worker.settings.home, None))
 
 

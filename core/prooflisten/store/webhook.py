@@ -26,8 +26,8 @@ class Trouble:
     cause: str
 
     def __str__(self) -> str:
-        counts = {"failing and will be tried again": self.failing, "given up": self.given_up}
-        told = [f"{n} {'call is' if n == 1 else 'calls are'} {state}" for state, n in counts.items() if n]
+        counts = {"failing": self.failing, "given up": self.given_up}
+        told = [f"{n} {'is' if n == 1 else 'are'} {state}" for state, n in counts.items() if n]
         return f"{', and '.join(told)}: {self.cause}"
 
 
@@ -48,13 +48,15 @@ def announce(session: Session, batch: Batch) -> None:
         return
     counts = select(func.count(), func.count(case((Take.passed, 1)))).where(Take.batch_id == batch.id)
     chapters, passed = session.execute(counts).one()
+    has_passed = batch.state == BatchState.DONE and passed == chapters and not batch_reasons(session, batch)
     data = {
         "id": batch.id,
         "project": batch.project.name,
         "project_id": batch.project_id,
         "state": batch.state,
         "makes": batch.makes,
-        "passed": batch.state == BatchState.DONE and passed == chapters and not batch_reasons(session, batch),
+        "is_reply": bool(batch.is_reply),
+        "passed": None if batch.is_reply else has_passed,
         "chapters_total": chapters,
         "chapters_passed": passed,
     }

@@ -7,7 +7,6 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from prooflisten.store.columns import Base
-from prooflisten.store.tables import discards  # noqa: F401
 
 
 class Webhook(Base):
