@@ -2,6 +2,7 @@
 
 from typing import Any, Self
 
+from pydantic import model_validator
 from sqlalchemy import JSON, Dialect, TypeDecorator
 
 from prooflisten.checks.profiles import Profile, load_profile
@@ -11,6 +12,13 @@ from prooflisten.settings import Options
 class BatchOptions(Options):
     profile: str = "none"  # a name in `profiles`, so that no worker needs the submitter's file
     utterances: bool = False  # its files are a list of clips, and no book's chapters
+
+    @model_validator(mode="after")
+    def _names_no_file(self) -> Self:
+        """The row may have come in an archive."""
+        if self.profile not in self.profiles and not self.profile.replace("-", "").isalnum():
+            raise ValueError("its profile is not among its profiles")
+        return self
 
     @classmethod
     def of(cls, options: Options, profile: Profile, *, utterances: bool = False) -> Self:

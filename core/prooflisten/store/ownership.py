@@ -21,7 +21,13 @@ LOOSE_IDS = {  # with no foreign key, and the table of each
     "steps.take_in_hand": "takes",
     "steps.takes_given_up": "takes",  # a list
 }
-AUDIO_KEYS_IN_JSON = ("batches.reference_clips", "productions.recipe", "extras.recipe")
+AUDIO_KEYS_IN_JSON = (
+    "batches.reference_clips",
+    "productions.recipe",
+    "productions.outcome",
+    "extras.recipe",
+    "undone_joins.edit",
+)
 NEVER_EXPORTED = ("host_faults", "webhook_calls")  # they mean something only in this home
 
 TABLES = Base.metadata.tables
