@@ -14,10 +14,10 @@ from prooflisten.checks.pass_rule import stops_a_pass
 from prooflisten.errors import UsageError
 from prooflisten.findings import Json, Kind
 from prooflisten.hashing import key_of_file
-from prooflisten.reports.exports.saving import Replaced, save_exports
+from prooflisten.reports.exports.saving import Replaced, remove_exports, save_exports
 from prooflisten.store.recorded import WITH_EVIDENCE
 from prooflisten.store.tables import Batch, DefectRow, Extra, Making, Production, Take
-from prooflisten_workers.made_files import files_of
+from prooflisten_workers.made_files import PROJECT_SUFFIX, files_of
 from prooflisten_workers.steps.worker import Worker
 from prooflisten_workers.submission.derived import Derived, path_in
 from prooflisten_workers.submission.edits import edited_name
@@ -57,14 +57,21 @@ def deliver(worker: Worker, derived: Derived, batch_id: int, out: Path) -> Repla
                 shutil.copyfileobj(audio, copy)
     if derived.making is not Making.EDIT:
         return None
-    own = _OwnFiles(worker, derived)
-    for wanted in derived.takes:
-        # A chapter that was copied as 01.mp3 may now be edited as 01.wav. The folder must not hold it twice.
-        twins = {path_in(out, file) for file in (wanted.source.file, edited_name(wanted.source.file))}
-        for path in twins - written if twins & written else ():
-            if path in own:
-                path.unlink()
+    _remove_outdated(worker, derived, out, written)
     return save_exports(papers, derived.project.name, worker.settings.home.expanduser())
+
+
+def _remove_outdated(worker: Worker, derived: Derived, out: Path, written: set[Path]) -> None:
+    """A chapter that was copied as 01.mp3 may now be edited as 01.wav, or the other way about."""
+    own, projects = _OwnFiles(worker, derived), set()
+    for wanted in derived.takes:
+        if path_in(out, wanted.file) in written:
+            edited = path_in(out, edited_name(wanted.source.file))
+            projects.add(edited.with_suffix(PROJECT_SUFFIX))
+            for path in {edited, path_in(out, wanted.source.file)} - written:
+                if path in own:
+                    path.unlink()
+    remove_exports(projects - written, derived.project.name, worker.settings.home.expanduser())
 
 
 class _OwnFiles:

@@ -21,7 +21,7 @@ from prooflisten.store.tables import Batch, Extra, Making, Production, Take
 from prooflisten_workers.steps.worker import Worker
 from prooflisten_workers.submission.derived import path_in
 
-LIST_NAME, MEDIA_FOLDER = "edits.csv", "reaper-media"
+LIST_NAME, PROJECT_SUFFIX, MEDIA_FOLDER = "edits.csv", ".rpp", "reaper-media"
 LONGEST_STEM = 40
 
 
@@ -60,7 +60,7 @@ def _papers(worker: Worker, chapters: Sequence[tuple[Take, Take, Json | None]], 
         return "../" * len(folder.parts) + name
 
     for take, source, edit_list in edited:
-        name = PurePosixPath(_inside(take.file)).with_suffix(".rpp")
+        name = PurePosixPath(_inside(take.file)).with_suffix(PROJECT_SUFFIX)
         paths: dict[str | None, str] = {
             None: (out and _original_from(out / name.parent, source))
             or copy_of(source.file, source.audio_key or "", partial(worker.media.audio_of, source), name.parent)

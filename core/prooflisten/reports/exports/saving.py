@@ -5,7 +5,7 @@ import io
 import json
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -35,10 +35,7 @@ class Replaced:
 
 def save_exports(contents: Mapping[Path, bytes | Path], book: str, home: Path) -> Replaced | None:
     """A file in the way is first copied into the home, unless it is just as this book's last export left it."""
-    ledger: dict[str, list[str]] = {}
-    with suppress(OSError, ValueError):  # without it, more is kept
-        ledger = json.loads((home / LEDGER).read_bytes())
-    in_the_way, books = [], set()
+    ledger, in_the_way, books = _ledger(home), [], set()
     for path, content in contents.items():
         place = str(path.resolve())
         key = key_of_file(content) if isinstance(content, Path) else hashlib.sha256(content).hexdigest()
@@ -58,6 +55,20 @@ def save_exports(contents: Mapping[Path, bytes | Path], book: str, home: Path) -
     with suppress(OSError), write_atomically(home / LEDGER) as file:
         file.write(json.dumps(ledger).encode())
     return replaced
+
+
+def remove_exports(paths: Iterable[Path], book: str, home: Path) -> None:
+    """Only those that are just as this book's last export left them."""
+    ledger = _ledger(home)
+    for path in paths:
+        if path.is_file() and ledger.get(str(path.resolve())) == [book, key_of_file(path)]:
+            path.unlink()
+
+
+def _ledger(home: Path) -> dict[str, list[str]]:
+    with suppress(OSError, ValueError):  # without it, more is kept
+        return dict(json.loads((home / LEDGER).read_bytes()))
+    return {}
 
 
 def _keep(paths: list[Path], attic: Path) -> Path:
