@@ -60,13 +60,16 @@ def restate_to_come(session: Session, project_id: int) -> None:
 
 def _stored(session: Session, project_id: int, defect: Defect, rows: Sequence[DefectRow]) -> DefectRow:
     """The same text keeps its row, and so its note."""
-    fingerprint = key_of(defect.context["manuscript_key"], defect.context["text_start"], defect.context["text_end"])
-    if row := next((row for row in rows if row.fingerprint == fingerprint), None):
-        return row
-    session.add(
-        row := DefectRow(project_id=project_id, step=STANDINGS, fingerprint=fingerprint, **defect_columns(defect))
+    span = _span(defect.context)
+    row = next((row for row in rows if _span(row.context) == span), None) or DefectRow(
+        project_id=project_id, step=STANDINGS, fingerprint=key_of(span), **defect_columns(defect)
     )
+    session.add(row)
     return row
+
+
+def _span(context: Context) -> tuple[str, int, int]:
+    return context["manuscript_key"], context["text_start"], context["text_end"]
 
 
 def _unreported(session: Session, project_id: int, takes: Sequence[Take]) -> Iterator[Defect]:
