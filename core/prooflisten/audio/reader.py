@@ -21,6 +21,12 @@ Span = tuple[float, float]
 LOWEST_RATE, HIGHEST_RATE = 8_000, 192_000
 CHUNK_S = 5
 LOUDEST_SAMPLE = 1e6  # floats may pass full scale, but their squares must stay finite
+SEEK_OPTIONS: dict[Seeking, dict[str, str]] = {
+    Seeking.EXACT: {},
+    # FFmpeg thins its index of frames when that fills 1 MB, and would then decode hours to reach an early place.
+    Seeking.BY_STAMPS: {"indexmem": str(64 << 20)},
+    Seeking.BY_BIT_RATE: {"fflags": "+fastseek"},
+}
 
 
 class AudioReader:
@@ -129,8 +135,8 @@ def _open_file(path: AudioFile, name: str, seeking: Seeking, stack: ExitStack) -
     from prooflisten.audio.compressed import CompressedSource
     from prooflisten.audio.container import open_container
 
-    options = {"fflags": "+fastseek"} if seeking is Seeking.BY_BIT_RATE else {}
-    return CompressedSource(stack.enter_context(open_container(path, name, **options)), path, name, seeking)
+    container = stack.enter_context(open_container(path, name, **SEEK_OPTIONS[seeking]))
+    return CompressedSource(container, path, name, seeking)
 
 
 def read_mono(audio: Path | ArrayAudio, *, span_s: Span | None = None, name: str | None = None) -> tuple[Samples, int]:

@@ -19,6 +19,7 @@ NEIGHBOURS = 60  # chapters listed on either side
 
 class ListedChapter(NamedTuple):
     id: int
+    take_id: int
     file: str
     duration_s: float | None
     played_s: float
@@ -81,10 +82,10 @@ def chapter_to_go_on_with(session: Session, project_id: int) -> int | None:
     return next(filter(None, (session.scalar(choice.order_by(*in_order)) for choice in choices)), None)
 
 
-def _listed(project_id: int) -> Select[int, str, float | None, float]:
-    listed = select(Chapter.id, Take.file, Take.duration_s, func.coalesce(Listened.played_s, 0.0)).select_from(Chapter)
-    listed = listed.join(Take, Take.id == Chapter.shown_take_id).outerjoin(Listened, IS_OF_SHOWN_TAKE)
-    return listed.where(Chapter.project_id == project_id)
+def _listed(project_id: int) -> Select[int, int, str, float | None, float]:
+    listed = select(Chapter.id, Take.id, Take.file, Take.duration_s, func.coalesce(Listened.played_s, 0.0))
+    listed = listed.select_from(Chapter).join(Take, Take.id == Chapter.shown_take_id)
+    return listed.outerjoin(Listened, IS_OF_SHOWN_TAKE).where(Chapter.project_id == project_id)
 
 
 def _neighbours(session: Session, chapter: Chapter) -> list[ListedChapter]:

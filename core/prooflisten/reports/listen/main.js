@@ -1,11 +1,12 @@
 // Opening a chapter, following the database, and the keys.
 
-const ASK_EVERY_MS = 5000;
+const [ASK_EVERY_MS, AHEAD_S] = [5000, 60];
 const KEPT_SETTINGS = { speed: "value", "skip-retakes": "checked", "go-on": "checked", shortcuts: "checked" };
 let opening = 0; // counts, so that a slow answer about an earlier chapter is dropped
 let anchorWord = null; // where a selection by keyboard began
 
 const fetchChapter = (id) => requestJson(`/page/listen/${id}`);
+const fetchText = (takeId) => requestJson(`/page/takes/${takeId}/text`);
 const placeholder = (words) => fill($("text"), html("p", { class: "quiet placeholder" }, words));
 
 function showNews(...parts) {
@@ -39,7 +40,7 @@ async function openChapter(id, { start_s, plays = false, isNewAddress = false } 
 }
 
 async function openText(mine) {
-  const fetched = await requestJson(`/page/takes/${chapter.take_id}/text`);
+  const fetched = await fetchText(chapter.take_id);
   if (mine !== opening) return;
   adoptText(fetched);
   if (!fetched) placeholder(whyNoText());
@@ -63,9 +64,11 @@ function openAddress() {
   return openChapter(location.pathname.split("/").at(-1), { start_s: start_s >= 0 ? start_s : undefined });
 }
 
+const nextToPlay = () => chapter.chapters.slice(chapter.chapters.indexOf(neighbour(0)) + 1).find((each) => each.duration_s);
+const askAhead = remembering(1, fetchText); // the server keeps what it has lined up
+
 function goOn() {
-  const later = chapter.chapters.slice(chapter.chapters.indexOf(neighbour(0)) + 1);
-  const next = later.find((each) => each.duration_s);
+  const next = nextToPlay();
   if (!next) toast("That was the last chapter");
   else if ($("go-on").checked) turnTo(next, { start_s: 0, plays: true });
 }
@@ -90,6 +93,8 @@ async function catchUp() {
 async function follow() {
   if (chapter) await saveProgress();
   if (chapter && !document.hidden && !marking) await catchUp();
+  const next = !audio.paused && chapter.duration_s - nowPlaying() < AHEAD_S && nextToPlay();
+  if (next) askAhead(next.take_id, next.take_id).catch(() => {});
   setTimeout(follow, ASK_EVERY_MS);
 }
 

@@ -13,7 +13,7 @@ class Listened(Base):
     __tablename__ = "listened"
 
     chapter_id: Mapped[int] = mapped_column(ForeignKey("chapters.id"), primary_key=True)
-    take_id: Mapped[int] = mapped_column(ForeignKey("takes.id"))  # whose times these are
+    take_id: Mapped[int] = mapped_column(ForeignKey("takes.id"), index=True)  # whose times these are
     position_s: Mapped[float]  # where the listener stopped
     spans: Mapped[list[Any]]  # [start_s, end_s] of each stretch that was played
     played_s: Mapped[float]  # their total
