@@ -83,7 +83,7 @@ class Checked(_FromAttributes):
     duration_s: Annotated[float | None, Field(description="Null if the audio could not be read")]
 
 
-@router.post("/check", responses=refusals(408, 413, 429), openapi_extra=CheckForm.as_request_body())
+@router.post("/check", responses=refusals(408, 413, 429, 507), openapi_extra=CheckForm.as_request_body())
 async def check(store: Store, request: Request) -> Checked:
     """Check one file and answer with the result. Nothing is stored. Audio that cannot be read is a defect."""
     with store.check_queue.place():

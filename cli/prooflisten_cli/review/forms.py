@@ -17,7 +17,7 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 from starlette.requests import ClientDisconnect
 
-from prooflisten.errors import StorageError, UsageError
+from prooflisten.errors import UsageError
 from prooflisten.findings import Json
 from prooflisten.manuscript.user_file import decoded
 from prooflisten_workers.submission.upload import NamedFile
@@ -63,7 +63,7 @@ async def read_form(request: Request, form: type[AnyForm], folder: Path, most_fi
     except (TimeoutError, ClientDisconnect) as error:
         raise HTTPException(408, "the body stopped coming; send it again") from error
     except OSError as error:
-        raise StorageError(f"the server cannot store the upload ({error.strerror}); put that right") from error
+        raise HTTPException(507, f"the server cannot store the upload ({error.strerror}); put that right") from error
     finally:
         parts.close()
     if not parts.is_whole:
@@ -114,7 +114,7 @@ class _Parts:
             raise UsageError(f"{field} is given twice: send one")
         place = f"{field}-{len(self.values[field])}" if self._is_repeated else field
         if self._is_repeated and len(self.values[field]) >= self._most_files:
-            raise HTTPException(413, f"this is past the limit of {self._most_files:,} files; send fewer at once")
+            raise HTTPException(413, f"this is past the limit of {self._most_files:,} files; raise max_batch_files")
         name = parameters.get(b"filename", b"").decode(errors="surrogateescape")
         name = name.replace("%22", '"')  # as browsers and curl write it
         self._file = NamedFile(name, self._folder / place) if field in self._form.FILES else None

@@ -24,7 +24,7 @@ MEANINGS = {
     408: "The body stopped coming",
     409: "It does not go with what is stored",
     413: "It is past a limit",
-    429: "The queue is full. Retry-After says how many seconds to wait",
+    429: "The queue is full",
     503: "The server cannot do that now, as when its database is away",
     507: "The server's disk has no room for it",
 }
@@ -37,7 +37,8 @@ class Refusal(BaseModel):
 
 def refusals(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """For OpenAPI."""
-    return {status: {"model": Refusal, "description": MEANINGS[status]} for status in statuses}
+    headers = {429: {"headers": {"Retry-After": {"description": "Seconds to wait", "schema": {"type": "integer"}}}}}
+    return {each: {"model": Refusal, "description": MEANINGS[each], **headers.get(each, {})} for each in statuses}
 
 
 def is_for_a_script(request: Request) -> bool:

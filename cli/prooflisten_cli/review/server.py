@@ -1,5 +1,6 @@
 """Puts the app together and listens."""
 
+import gc
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -77,6 +78,8 @@ def run_server(settings: Settings, host: str, port: int, workers: bool | None = 
         print(f"http://{f'[{host}]' if is_ipv6 else host}:{listener.getsockname()[1]}/", flush=True)
         sign_in = " Sign in with any name, and the token as the password." if settings.serve_token else ""
         say(f"Open that address to review.{sign_in} Ctrl-C stops the server.")
+        gc.collect()
+        gc.freeze()  # or every large answer pays for a collection that walks all that was imported
         _Server(app).run([listener])
 
 

@@ -17,7 +17,7 @@ AUDIO_SUFFIXES = (
     *(".mp3", ".ogg", ".oga", ".opus", ".m4a", ".m4b", ".mp4", ".aac", ".webm", ".mka", ".wma"),
     *(".mp2", ".mpc", ".spx", ".ac3", ".eac3", ".dts", ".amr", ".3gp", ".dss", ".oma", ".ra"),
 )
-_SYSTEM_NAMES = {"__macosx", "$recycle.bin", "system volume information", "@eadir"}
+_SYSTEM_NAMES = {"__macosx", "$recycle.bin", "system volume information", "@eadir", "reaper-media"}
 
 
 def is_audio(path: PurePath) -> bool:
@@ -25,7 +25,7 @@ def is_audio(path: PurePath) -> bool:
 
 
 def is_junk(name: str) -> bool:
-    """Hidden files, macOS's `._` twins, Word's `~$` locks and the folders that systems leave behind."""
+    """Hidden files, macOS's `._` twins, Word's `~$` locks and the folders that systems and editors leave behind."""
     return name.startswith((".", "~$")) or name.lower() in _SYSTEM_NAMES
 
 

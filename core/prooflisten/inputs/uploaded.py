@@ -1,7 +1,7 @@
 """Files that were sent to the server. Their names make a folder that is only imagined, so no name is ever opened."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -17,13 +17,14 @@ from prooflisten.settings.options import Options
 
 LONGEST_NAME = 1000  # bytes; PostgreSQL indexes no more than about 2,700
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_SURROGATE = re.compile("[\ud800-\udc7f\udd00-\udfff]")  # the others stand for bytes that were not UTF-8
+_SURROGATE = re.compile("[\ud800-\udfff]")  # stands for a byte that was not UTF-8
 _ROOT = re.compile(r"^(?:[A-Za-z]:|[. ]*/)+")
 
 
 def plain_name(sent: str) -> str:
     """A name as it is kept: relative, with forward slashes, and with no `..`, drive or control character."""
-    text = _CONTROL.sub(" ", shown(_SURROGATE.sub("\ufffd", sent))).replace("\\", "/")
+    valid = shown(_SURROGATE.sub(lambda odd: f"%{ord(odd[0]) & 0xFF:02X}", sent))
+    text = _CONTROL.sub(" ", valid).replace("\\", "/")
     name = "/".join(part for part in _ROOT.sub("", text).split("/") if part.strip(". "))
     if not name:
         raise UsageError(f"{text[:30]!r} is no file's name: send each file with its own, such as 01.mp3")
@@ -39,13 +40,10 @@ class UploadedFiles(Finder):
         """By plain name, where each lies."""
         super().__init__()
         self._contents = {Path(name): contents[name] for name in sorted(contents)}
+        self.paths = [path for path in self._contents if not any(map(is_junk, path.parts))]
         for path in self._contents:
             for child in (path, *path.parents[:-1]):
                 self._listings.setdefault(child.parent, {})[folded(child.name)] = child.name
-
-    @property
-    def paths(self) -> list[Path]:
-        return list(self._contents)
 
     def has(self, path: Path) -> bool:
         return path in self._contents
@@ -64,13 +62,11 @@ class UploadedFiles(Finder):
         return self._listings.get(folder, {})
 
 
-def is_text(path: Path) -> bool:
-    return path.suffix.lower() in TEXT_SUFFIXES
-
-
-def discover_uploaded(files: UploadedFiles, settings: Options, manuscript: Path | None = None) -> Submission:
+def discover_uploaded(
+    files: UploadedFiles, settings: Options, manuscript: Path | None, apart_from: Container[Path]
+) -> Submission:
     """As a folder is read, except that a manifest among the files is used. With no audio, it has no entries."""
-    paths = [path for path in files.paths if not any(map(is_junk, path.parts)) and path != manuscript]
+    paths = [path for path in files.paths if path != manuscript and path not in apart_from]
     notices: list[str] = []
     parts = _manifests(paths, files, settings, notices, wants_text=manuscript is None)
     if parts:

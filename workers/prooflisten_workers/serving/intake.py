@@ -1,6 +1,6 @@
 """From files that were sent to a batch that is stored and queued, once however often they are sent."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -20,8 +20,8 @@ from prooflisten_workers.serving.child import Child, CrashError
 from prooflisten_workers.serving.dispatcher import Dispatcher
 from prooflisten_workers.serving.scratch import Scratch
 from prooflisten_workers.steps.worker import Worker
-from prooflisten_workers.submission import Gathered, create_batch, keep_manifest
-from prooflisten_workers.submission.known_book import keep_natural_order
+from prooflisten_workers.submission import Gathered, keep_manifest
+from prooflisten_workers.submission.sent_chapters import add_to_book
 from prooflisten_workers.submission.upload import Upload, gather_upload
 
 LONGEST_PROJECT_NAME = 200
@@ -50,7 +50,7 @@ class Intake:
             if earlier := _repeated(session, key, digest):
                 return earlier
         is_risky = upload.reference or any(name.lower().endswith(OPENED_BY_NATIVE_CODE) for name in contents)
-        gathered, had = self._gather_apart(upload, keys) if is_risky else gather_upload(self._worker, upload, keys)
+        gathered = self._gather_apart(upload, keys) if is_risky else gather_upload(self._worker, upload, keys)
 
         def store(session: Session, runner: Runner) -> Batch:
             sent = {audio_key: path for path, audio_key in keys.items()}
@@ -59,7 +59,8 @@ class Intake:
             ensure_project(session, upload.project)  # its lock makes a repeat wait for the first
             if earlier := _repeated(session, key, digest):
                 return earlier
-            batch = self._create(session, gathered, had, runner)
+            batch = add_to_book(session, gathered, runner)
+            keep_manifest(self._worker.media, batch, gathered)
             if key is not None:
                 session.add(IdempotencyKey(batch_id=batch.id, key=key, digest=digest))
             return batch
@@ -71,7 +72,7 @@ class Intake:
         with self._worker.database.read() as session:
             return session.scalar(_with_key(key))
 
-    def _gather_apart(self, upload: Upload, keys: Mapping[Path, str]) -> tuple[Gathered, list[str]]:
+    def _gather_apart(self, upload: Upload, keys: Mapping[Path, str]) -> Gathered:
         settings, watch = self._worker.settings, Stopwatch()
         try:
             with closing(Child(self._scratch.own_folder)) as child:
@@ -80,16 +81,8 @@ class Intake:
         except CrashError as error:
             raise UsageError(f"an M4B, a PDF or the reference could not be read ({error}); save it again") from error
 
-    def _create(self, session: Session, gathered: Gathered, had: Sequence[str], runner: Runner) -> Batch:
-        batch = create_batch(session, gathered, runner)
-        batch.notices = [*gathered.notices, *batch.notices]
-        keep_manifest(self._worker.media, batch, gathered)
-        if not any(item.entry.listed for item in gathered.items):
-            keep_natural_order(session, batch, had)
-        return batch
 
-
-def _gather(settings: Settings, upload: Upload, keys: Mapping[Path, str]) -> tuple[Gathered, list[str]]:
+def _gather(settings: Settings, upload: Upload, keys: Mapping[Path, str]) -> Gathered:
     return gather_upload(Worker.connect(settings), upload, keys)
 
 

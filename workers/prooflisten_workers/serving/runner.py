@@ -10,7 +10,7 @@ from threading import Event, Thread
 from filelock import Timeout
 from sqlalchemy import select
 
-from prooflisten.errors import ProoflistenError, StorageError
+from prooflisten.errors import StorageError, one_line
 from prooflisten.recognition.slot import lower_priority
 from prooflisten.settings import Settings
 from prooflisten.store.database import now
@@ -62,8 +62,8 @@ class BatchRunner:
                     worked_at, trouble = time.monotonic(), None
                 elif time.monotonic() - worked_at > MODELS_KEPT_S:
                     self._child.rest()
-            except (ProoflistenError, OSError) as error:
-                if trouble != (trouble := str(error)):
+            except Exception as error:  # the server goes on, so this must too
+                if trouble != (trouble := one_line(error)):
                     log.warning("running the batches: %s; trying again", trouble.partition("; put that right")[0])
                 self._stopping.wait(0 if isinstance(error, CrashError) else MENDING_S)
             self._woken.wait(LOOK_S)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationError, field_validator
 
 from prooflisten.checks.profiles import profile_names
 from prooflisten.errors import UsageError
@@ -23,7 +23,10 @@ class Choices(Section):
     @field_validator("language")
     @classmethod
     def _is_a_code(cls, language: str | None) -> str | None:
-        return Options(language=language).language if language else None
+        try:
+            return Options(language=language).language if language else None
+        except ValidationError as error:
+            raise error.errors()[0]["ctx"]["error"] from None
 
     @field_validator("profile", "language", "mode", "sensitivity", "raw", mode="before")
     @classmethod

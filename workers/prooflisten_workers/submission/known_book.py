@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from natsort import natsorted, ns
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -93,11 +92,3 @@ def stored_texts(session: Session, keys: set[str], mode: Mode) -> dict[str, Text
         for row in session.scalars(select(ManuscriptRow).where(ManuscriptRow.key.in_(some)))
     }
     return {key: Text(key=key, manuscript=manuscripts[key]) if key in manuscripts else Text() for key in keys}
-
-
-def keep_natural_order(session: Session, batch: Batch, earlier: Sequence[str]) -> None:
-    """Chapter 2 may come after chapter 3. A book that had an order of its own gets new chapters at its end."""
-    if list(earlier) == natsorted(earlier, alg=ns.PATH | ns.IGNORECASE):
-        chapters = session.scalars(select(Chapter).filter_by(project_id=batch.project_id))
-        for position, chapter in enumerate(natsorted(chapters, lambda each: each.file, alg=ns.PATH | ns.IGNORECASE)):
-            chapter.position = position

@@ -10,10 +10,8 @@ from uuid import uuid4
 
 from prooflisten.checks.registry import registry
 from prooflisten.errors import AudioError, UsageError
-from prooflisten.inputs.entry import Entry, Submission
-from prooflisten.inputs.files import is_junk, notice_about
-from prooflisten.inputs.folder import may_be_a_book
-from prooflisten.inputs.uploaded import UploadedFiles, discover_uploaded, is_text, plain_name
+from prooflisten.inputs.entry import Entry
+from prooflisten.inputs.uploaded import UploadedFiles, plain_name
 from prooflisten.kinds import MISSING
 from prooflisten.settings import Settings
 from prooflisten.store.media import MediaStore
@@ -32,8 +30,7 @@ from prooflisten_workers.submission.gather import (
     wanted_of,
 )
 from prooflisten_workers.submission.known_book import KnownBook, stored_texts
-
-NOTHING_TO_CHECK = "none of the files is audio, by its name: send WAV, FLAC, MP3, M4B or the like, such as 01.mp3"
+from prooflisten_workers.submission.sent_chapters import chapters_sent
 
 
 class NamedFile(NamedTuple):
@@ -61,13 +58,13 @@ class Upload:
         return contents
 
 
-def gather_upload(worker: Worker, upload: Upload, keys: Mapping[Path, str]) -> tuple[Gathered, list[str]]:
-    """With the files of the chapters that the book had. `keys` has the SHA-256 of all that was sent."""
+def gather_upload(worker: Worker, upload: Upload, keys: Mapping[Path, str]) -> Gathered:
+    """Its audio goes into the media store. `keys` has the SHA-256 of all that was sent."""
     with worker.database.read() as session:
         book = KnownBook(session, upload.project)
     settings = upload.choices.applied_to(book.lend_options(worker.settings))
     files = UploadedFiles(upload.contents())
-    submission = _chapters(files, upload.manuscript and Path(plain_name(upload.manuscript.name)), book, settings)
+    submission = chapters_sent(files, upload.manuscript and Path(plain_name(upload.manuscript.name)), book, settings)
     entries, notices = wanted_of(submission, settings)
     options, checks = options_for(submission, settings), registry().stamps(settings)
     texted = _with_texts(worker, entries, files, book, settings)
@@ -83,7 +80,7 @@ def gather_upload(worker: Worker, upload: Upload, keys: Mapping[Path, str]) -> t
         else Item(entry=entry, text=text, audio=sent(entry.audio))
         for entry, text in texted
     ]
-    gathered = Gathered(
+    return Gathered(
         project=upload.project,
         project_was_named=True,
         source=f"upload {uuid4().hex}",  # of its own, so that the chapters that it lacks keep their places
@@ -91,7 +88,7 @@ def gather_upload(worker: Worker, upload: Upload, keys: Mapping[Path, str]) -> t
         afresh=upload.afresh,
         priority=upload.priority,
         items=tuple(items),
-        is_whole_source=False,
+        is_whole_source=entries == submission.entries,
         options=options,
         checks=checks,
         reference_clips=clips,
@@ -99,44 +96,6 @@ def gather_upload(worker: Worker, upload: Upload, keys: Mapping[Path, str]) -> t
         notices=notices,
         audio_in_store=True,
     )
-    return gathered, list(book.latest)
-
-
-def _chapters(files: UploadedFiles, manuscript: Path | None, book: KnownBook, settings: Settings) -> Submission:
-    """Those whose audio was sent, and those of the book that get only a new text."""
-    found = discover_uploaded(files, settings, manuscript)
-    unsent = {entry for entry in found.entries if not files.has(entry.audio) and book.chapter(entry.name)}
-    entries = book.placed([entry for entry in found.entries if entry not in unsent])
-    listed = [entry.name for entry in found.entries if entry in unsent and entry.listed]
-    notices = notice_about(listed, "did not come with the manifest, so it stays as it is")
-    if not any(entry.listed for entry in found.entries):
-        entries += _retexted(files, manuscript, book, entries)
-    if not any(files.has(entry.audio) or entry.name in book.latest for entry in entries):
-        raise UsageError("no file that the manifest names came with it" if found.entries else NOTHING_TO_CHECK)
-    utterances = found.utterances or book.utterances
-    return replace(found, entries=tuple(entries), utterances=utterances, notices=(*found.notices, *notices))
-
-
-def _retexted(files: UploadedFiles, manuscript: Path | None, book: KnownBook, sent: Sequence[Entry]) -> list[Entry]:
-    """A text without audio is for the chapter of its name. One that is all that was sent is for the whole book."""
-    used = {entry.manuscript for entry in sent}
-    spare = [path for path in files.paths if is_text(path) and path not in used and not any(map(is_junk, path.parts))]
-    taken = {book.chapter(entry.name) for entry in sent}
-    texts = {take: path for path in spare if (take := book.chapter(path.name)) and take not in taken}
-    books = [manuscript] if manuscript else list(filter(may_be_a_book, spare))
-    if is_whole := not sent and len(books) == 1 and bool(manuscript or not texts):
-        texts = dict.fromkeys(book.latest.values(), books[0])
-    return [
-        Entry(
-            name=take.chapter.file,
-            audio=Path(),
-            manuscript=text,
-            whole_book=is_whole,
-            character=take.character,
-            span_s=take.span_s,
-        )
-        for take, text in texts.items()
-    ]
 
 
 def _with_texts(
