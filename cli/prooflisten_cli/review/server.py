@@ -2,6 +2,7 @@
 
 import gc
 import socket
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -80,6 +81,8 @@ def run_server(settings: Settings, host: str, port: int, workers: bool | None = 
         say(f"Open that address to review.{sign_in} Ctrl-C stops the server.")
         gc.collect()
         gc.freeze()  # or every large answer pays for a collection that walks all that was imported
+        # Decoding gives up the interpreter for every frame. Beside a busy request, each return would wait 5 ms.
+        sys.setswitchinterval(0.0005)
         _Server(app).run([listener])
 
 

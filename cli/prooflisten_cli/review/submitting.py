@@ -91,6 +91,7 @@ async def submit_batch(
             lexicon=lexicon_in(form.lexicon),
             priority=form.priority,
             afresh=form.afresh,
+            may_adopt=True,
         )
         batch = await run_in_threadpool(store.intake.take_in, upload, idempotency_key or form.idempotency_key or None)
     response.headers["Location"] = f"/api/batches/{batch.id}"

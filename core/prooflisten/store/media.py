@@ -17,7 +17,7 @@ import fsspec
 import numpy as np
 from fsspec.implementations.local import LocalFileSystem, make_path_posix
 
-from prooflisten.atomic import write_atomically
+from prooflisten.atomic import sync_folder, write_atomically
 from prooflisten.audio.block import Samples
 from prooflisten.audio.source import AudioFile, RemoteFile
 from prooflisten.errors import (
@@ -76,6 +76,21 @@ class MediaStore:
                 copy.write(piece)
             if digest.hexdigest() != key:
                 raise AudioError(f"{source}: changed while it was being submitted; submit it again once it is saved")
+
+    def adopt_audio(self, key: str, source: Path) -> None:
+        """As `put_audio`, for a file that nobody will write to again. On the same disk it is not copied."""
+        if self._is_local and self.size_of_audio(key) is None:
+            with suppress(OSError), source.open("r+b") as file:
+                os.fsync(file.fileno())
+                (stored := Path(self._audio(key))).parent.mkdir(parents=True, exist_ok=True)
+                stored.hardlink_to(source)
+        self.put_audio(key, source)
+
+    def settle_audio(self) -> None:
+        """The audio that was stored so far then outlasts a power cut."""
+        if self._is_local:
+            with suppress(OSError):  # some network disks cannot, and there may be none yet
+                sync_folder(Path(self._root, Folder.AUDIO))
 
     def size_of_audio(self, key: str) -> int | None:
         """None if it is not there."""

@@ -37,7 +37,7 @@ class Intake:
         self._worker, self._dispatcher, self._scratch = worker, dispatcher, scratch
 
     def take_in(self, upload: Upload, key: str | None = None) -> Batch:
-        """Once this returns, the batch and its audio are stored. The files stay, and must not be changed afterwards.
+        """Once this returns, the batch and its audio are stored. The files stay where they are.
 
         A repeat with the same idempotency `key` gets the first one's batch.
         """

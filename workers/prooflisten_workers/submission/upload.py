@@ -1,7 +1,7 @@
 """Reads what was sent to the server, as `gather` reads what lies on disk."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -48,6 +48,7 @@ class Upload:
     lexicon: Sequence[str] = ()
     priority: int = 0
     afresh: bool = False
+    may_adopt: bool = False  # its files will only be removed, and never written to, so they need not be copied
 
     def contents(self) -> dict[str, Path]:
         """By plain name."""
@@ -73,13 +74,15 @@ def gather_upload(worker: Worker, upload: Upload, keys: Mapping[Path, str]) -> G
     clips = book.reference_clips
     if clip := upload.reference:
         clips = [reference_clip(None, clip.path, entries, settings, worker.media, plain_name(clip.name))]
-    sent = cache(lambda path: _kept(files, path, keys, worker.media))
+    put = worker.media.adopt_audio if upload.may_adopt else worker.media.put_audio
+    sent = cache(lambda path: _kept(files, path, keys, put))
     items = [
         Item(entry=entry, text=text, audio=_lent(book.latest[entry.name], worker.media))
         if not files.has(entry.audio) and entry.name in book.latest
         else Item(entry=entry, text=text, audio=sent(entry.audio))
         for entry, text in texted
     ]
+    worker.media.settle_audio()
     return Gathered(
         project=upload.project,
         project_was_named=True,
@@ -120,12 +123,12 @@ def _with_texts(
     ]
 
 
-def _kept(files: UploadedFiles, path: Path, keys: Mapping[Path, str], media: MediaStore) -> AudioFile:
+def _kept(files: UploadedFiles, path: Path, keys: Mapping[Path, str], put: Callable[[str, Path], None]) -> AudioFile:
     label = Path(f"upload:{path.as_posix()}")  # where a take says that its submitter had it
     if not files.has(path):
         return AudioFile(path=label, problem=MISSING.defect(f"{path.as_posix()}: was not sent; send it too"))
     content = files.content(path)
-    media.put_audio(keys[content], content)
+    put(keys[content], content)
     size = content.stat().st_size
     return AudioFile(path=label, key=keys[content], stamp=f"{size}:0", size=size)
 
