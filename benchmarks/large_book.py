@@ -80,7 +80,7 @@ def one_round(page: Page, address: str, clips: int) -> Timed:
     page.wait_for_timeout(3000)  # for the page to fetch what that changed
     yield "ask for news", seconds(lambda: page.request.get(f"{address}/page/news?project=1").json())
     yield "search", keys("/horse\n", *review)
-    yield "open the studio", opening(page, f"{address}/projects", "main a[href^='/books/']")
+    yield "open the studio", opening(page, address, "#rows tr")
 
 
 def measure(url: str | None, arguments: argparse.Namespace) -> dict[str, list[float]]:

@@ -393,8 +393,8 @@ def test_an_empty_or_partial_export_says_so(page, served):
 def test_an_unknown_address_says_so_and_leads_back(page, served):
     page.goto(f"{served.address}/projects/999")
     expect(page.locator("main")).to_contain_text("There is no project 999")
-    page.get_by_role("link", name="Show the projects").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("Projects")
+    page.get_by_role("link", name="Show the studio").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Studio")
 
 
 def test_a_new_take_is_shown_against_the_last_and_fits_a_phone(page, served, tmp_path):
@@ -506,7 +506,7 @@ def test_a_signed_in_browser_works_and_a_page_on_another_port_gets_nothing_from_
     other = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path / "other"))
     threading.Thread(target=other.serve_forever, daemon=True).start()
     with other, serving(cli, serve_token=TOKEN) as address:
-        page.goto(address.replace("//", f"//me:{TOKEN}@"))
+        page.goto(address.replace("//", f"//me:{TOKEN}@") + "/projects/1")
         page.get_by_role("button", name="Review the defects").click()
         assert length_playing(page) == pytest.approx(3)
         page.goto(f"http://127.0.0.1:{other.server_port}/")

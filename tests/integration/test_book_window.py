@@ -7,6 +7,7 @@ from prooflisten.reports.book.window import Wanted
 from prooflisten.reports.changes import change_counts, changes_of
 from prooflisten.reports.selection import find_extent
 from prooflisten.store.queries import Scope
+from tests.support.book_model import STORIES, said
 from tests.support.cli import Cli
 from tests.support.large_book import add_book
 from tests.support.review import File, Shelf, click, misread, write_scale
@@ -109,11 +110,10 @@ def test_filters_reach_the_whole_book_and_take_their_text_literally(shelf, tmp_p
 
 
 def test_a_decision_on_a_finished_chapter_outlasts_the_rest_of_its_batch(tmp_path):
-    text = "The old house stood on the hill and nobody had lit the lamp"
     with Studio(tmp_path) as studio:
-        for number, word in enumerate(("horse", "mouse"), start=1):
-            studio.record(f"book/{number}.wav", text.replace("house", word))
-            studio.write(f"book/{number}.txt", text)
+        for name in "12":
+            studio.record(f"book/{name}.wav", said(name, "skips"))
+            studio.write(f"book/{name}.txt", STORIES[name])
         studio.check("book", crash_after=5)
         early = studio.page()
         assert [(each["is_proofed"], each["is_checked"]) for each in early["chapters"]] == [
@@ -124,5 +124,6 @@ def test_a_decision_on_a_finished_chapter_outlasts_the_rest_of_its_batch(tmp_pat
         ruling = {"ids": [defect["id"]], "decision": "dismissed", "note": "fine"}
         assert studio.web.put(f"/page/defects/{defect['id']}/decision", json=[ruling]).is_success
         studio.check("book")
-        found = [(each["heard"], each["decision"], each["note"]) for each in studio.defects()]
-        assert found == [("horse", "dismissed", "fine"), ("mouse", None, None)]
+        found = [(each["file"], each["decision"], each["note"]) for each in studio.defects()]
+        assert found == [("1.wav", "dismissed", "fine"), ("2.wav", None, None)]
+        assert [chapter["passed"] for chapter in studio.gate()["chapters"]] == [True, False]

@@ -145,7 +145,7 @@ def test_sound_in_a_remote_store_is_fetched_once_and_the_report_keeps_its_excerp
     assert sorted(key.split("/")[1] for key in s3.keys()) == ["audio", "excerpts"]  # noqa: SIM118
     with client_of(cli, database_url=postgres_url, media_url=s3.url) as client:
         assert client.get("/page/takes/1").json()["waveform"]
-        assert "book" in client.get("/projects").text
+        assert "book" in client.get("/page/books").text
         assert seconds_heard(io.BytesIO(client.get("/page/takes/1/sound?start_s=1&end_s=2").content)) == [1]
         s3.stop()
         assert seconds_heard(io.BytesIO(client.get("/page/takes/1/sound?start_s=8&end_s=9").content)) == [8]

@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -11,8 +10,8 @@ from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
-from sqlalchemy import func, select
+from fastapi.responses import HTMLResponse
+from sqlalchemy import select
 
 from prooflisten.errors import AudioError
 from prooflisten.findings import Json
@@ -34,7 +33,6 @@ from prooflisten_cli.review.records import RowId, Ruling
 
 LONGEST_SOUND_S = 60.0
 MOST_CHARACTERS = 3_000_000
-BATCHES_LISTED = 8  # of each project
 
 router = APIRouter(include_in_schema=False)
 Seconds = Annotated[float, Query(ge=0, allow_inf_nan=False)]
@@ -49,25 +47,6 @@ def _scope(project: int | None = None, batch: int | None = None) -> Scope:
 
 
 Shown = Annotated[Scope, Depends(_scope)]
-
-
-@router.get("/")
-def home(store: Store) -> Response:
-    with store.database.read() as session:
-        ids = session.scalars(select(Project.id).limit(2)).all()
-    return RedirectResponse(f"/projects/{ids[0]}" if len(ids) == 1 else "/projects")
-
-
-@router.get("/projects")
-def shelf(store: Store) -> Response:
-    age = func.row_number().over(partition_by=Batch.project_id, order_by=Batch.id.desc()).label("age")
-    ranked = select(Batch.id, Batch.project_id, Batch.state, Batch.created_at, age).subquery()
-    batches = defaultdict(list)
-    with store.database.read() as session:
-        for row in session.execute(select(ranked).where(ranked.c.age <= BATCHES_LISTED).order_by(ranked.c.age)):
-            batches[row.project_id].append({"id": row.id, "state": row.state, "at": row.created_at.isoformat()})
-        projects = session.scalars(select(Project).order_by(Project.id.desc())).all()
-    return _page("Projects", {"shelf": [{"id": p.id, "name": p.name, "batches": batches[p.id]} for p in projects]})
 
 
 @router.get("/projects/{project_id}")

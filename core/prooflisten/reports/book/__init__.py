@@ -15,6 +15,7 @@ from prooflisten.reports.book.records import Records
 from prooflisten.reports.book.window import PAGE_SIZE, Wanted, is_small, whole_window, window_on
 from prooflisten.reports.page_data import BatchRules, Limit, PageBook
 from prooflisten.reports.selection import Extent
+from prooflisten.store.book_reasons import book_reasons
 from prooflisten.store.database import in_chunks
 from prooflisten.store.projects import lexicon_of
 from prooflisten.store.tables import Batch, DefectRow, Standing, Step, StepState, Take
@@ -71,7 +72,8 @@ def revision_of(session: Session, project_id: int) -> str:
     defects = select(func.max(DefectRow.id), func.count()).where(DefectRow.project_id == project_id)
     decided = select(func.max(DefectRow.decided_at)).filter_by(project_id=project_id)
     queries = batches, steps, defects, decided.where(DefectRow.decided_at.is_not(None))
-    return key_of([str(session.execute(query).all()) for query in queries], lexicon_of(session, project_id))
+    found = [str(session.execute(query).all()) for query in queries]
+    return key_of(found, lexicon_of(session, project_id), book_reasons(session, [project_id])[project_id])
 
 
 def _batches(session: Session, extent: Extent, chapter_ids: Iterable[int]) -> Sequence[Batch]:

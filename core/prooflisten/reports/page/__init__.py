@@ -27,7 +27,6 @@ SCRIPTS = (
     "retakes.js",
     "joins.js",
     "narrators.js",
-    "shelf.js",
     "keys.js",
     "main.js",
 )
@@ -46,5 +45,5 @@ REVIEW = Screen(package=__name__, body="page.html", scripts=SCRIPTS, styles=STYL
 
 
 def render_page(title: str, data: Json) -> str:
-    """`data` holds a book, or where the server has it, or the list of projects, or a problem."""
+    """`data` holds a book, or where the server has it, or a problem."""
     return REVIEW.render(title, data)

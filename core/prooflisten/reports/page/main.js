@@ -40,8 +40,7 @@ function showAddress(wanted, found) {
 
 async function start() {
   for (const element of document.querySelectorAll("[data-served]")) element.hidden = !isServed;
-  if (isServed) $("brand").href = "/projects";
-  if (data.shelf) return drawShelf(data.shelf);
+  if (isServed) $("brand").href = "/";
   if (data.problem) return drawProblem(data.problem);
   recallFilters();
   const [{ hash }, wanted] = [location, addressed()];

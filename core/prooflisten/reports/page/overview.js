@@ -110,6 +110,6 @@ function drawProblem({ title, cause }) {
     $("overview"),
     html("h1", {}, title),
     html("p", { class: "notice", dir: "auto", role: "alert" }, cause[0].toUpperCase() + cause.slice(1)),
-    html("p", {}, html("a", { href: "/projects" }, "Show the projects")),
+    html("p", {}, html("a", { href: "/" }, "Show the studio")),
   ).hidden = false;
 }
