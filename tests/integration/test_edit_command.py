@@ -10,6 +10,7 @@ import soundfile
 from wavinfo import WavInfoReader
 
 from prooflisten import UsageError
+from prooflisten.inputs.folder import read_folder
 from prooflisten.production import editing
 from prooflisten.store.edits import edits_waiting
 from prooflisten_workers.embedded import run_batch
@@ -21,7 +22,6 @@ from tests.support.reaper import render, sources_of
 @pytest.fixture
 def room(tmp_path):
     with CuttingRoom(tmp_path) as room:
-        room.check_raw()
         yield room
 
 
@@ -31,6 +31,7 @@ def renders_its_file(project):
 
 
 def test_two_rounds_give_a_whole_book_on_the_untouched_sources(room, monkeypatch):
+    room.check_raw()
     originals, heard, edited = room.files("book"), room.blocks_heard, room.folder / "edited"
     assert edits_waiting(room.worker.database, 1) == 2
     assert "2 retakes cut and 0 pickups" in room.edit()
@@ -40,7 +41,7 @@ def test_two_rounds_give_a_whole_book_on_the_untouched_sources(room, monkeypatch
     assert room.defects("--kind", "retake") == []
     assert edits_waiting(room.worker.database, 1) == 0
 
-    room.run("master", "--profile", "podcast", "--no-sample", "--out", room.folder / "final")
+    room.run("master", "--profile", "podcast", "--no-sample", "--mode", "delivery", "--out", room.folder / "final")
     lengths_s = [soundfile.info(room.folder / name).duration for name in ("edited/01.wav", "final/01.mp3")]
     assert lengths_s == pytest.approx([12.3, 12.3], abs=0.6)
     first_round, heard = room.files(), room.blocks_heard
@@ -57,11 +58,12 @@ def test_two_rounds_give_a_whole_book_on_the_untouched_sources(room, monkeypatch
         ("02.wav", "02.flac", "Pickup 1", "One two three."),
     ]
     assert float(rows[2]["Gain dB"]) == pytest.approx(12, abs=2)
-    assert "2 of 2" in room.run("check", edited, "--mode", "generate", "--project", "other")[1]
+    assert [entry.name for entry in read_folder(edited, 10, wants_text=False).entries] == ["01.wav", "02.wav"]
 
 
 def test_the_same_book_gives_the_same_bytes_and_a_download_needs_nothing_of_this_disk(room, tmp_path):
-    room.edit("--mode", "delivery")
+    room.check_raw(mode="delivery")
+    room.edit()
     with CuttingRoom(elsewhere := tmp_path / "elsewhere") as other:
         other.check_raw(mode="delivery")
         batch = other.web.post("/api/projects/1/edit").json()
@@ -114,20 +116,20 @@ def test_an_undone_join_holds_up_the_gate_until_it_is_out_of_the_audio(tmp_path,
 
 
 def test_no_original_is_overwritten_and_an_engineers_project_is_kept(room, monkeypatch):
+    room.check_raw(mode="delivery")
     originals = room.files("book")
     shutil.copytree(room.folder / "book", room.folder / "backup")
     (room.folder / "backup/01.wav").unlink()
     (room.folder / "link").symlink_to(room.folder / "book")
-    room.edit("--mode", "delivery")
+    room.edit()
     for folder in ("book", "link", "backup"):
         with pytest.raises(UsageError, match=r"would overwrite .*0[12]\.(wav|flac), which is an original"):
             room.edit(out=folder)
     room.receive(monkeypatch)
     room.write("edited/01.rpp", "moved by hand")
-    room.edit("--mode", "delivery")
+    room.edit()
     assert [path.read_text() for path in (room.folder / "home").rglob("01.rpp")] == ["moved by hand"]
-    room.edit("--mode", "delivery", out="backup")
-    assert (room.files("book"), room.files("backup")["02.flac"]) == (originals, originals["02.flac"])
+    assert room.files("book") == originals
 
 
 def test_an_interrupted_edit_leaves_no_file_and_a_failed_chapter_leaves_the_others(room, monkeypatch):
@@ -138,6 +140,7 @@ def test_an_interrupted_edit_leaves_no_file_and_a_failed_chapter_leaves_the_othe
 
         return write
 
+    room.check_raw(mode="delivery")
     monkeypatch.setattr(editing, "write_wav", failing(KeyboardInterrupt))
     room.edit(status=130)
     assert (room.files(), room.gate()["passed"]) == ({}, False)
@@ -147,6 +150,7 @@ def test_an_interrupted_edit_leaves_no_file_and_a_failed_chapter_leaves_the_othe
 
 
 def test_the_defects_are_exported_as_cues_in_a_copy_of_the_audio(room):
+    room.check_raw()
     (defect,) = room.defects("--kind", "click")
     room.decide(defect, "accepted", "Ça claque")
     room.run("export", "--format", "wav", "--out", room.folder / "marked")

@@ -1,5 +1,8 @@
 """A raw book for `edit`, with the real steps and store. Its retakes and pickups are planted, and no model runs."""
 
+from contextlib import closing
+
+import pytest
 import soundfile
 from sqlalchemy import func, select
 
@@ -7,6 +10,7 @@ from prooflisten.hashing import key_of_file
 from prooflisten.store.pickups import Splice
 from prooflisten.store.tables import DefectRow, Take
 from prooflisten.store.tables.pickups import PickupRow
+from prooflisten_cli.review.context import Context
 from tests.support.hearings import hearing
 from tests.support.sounds import speech
 from tests.support.spoil import click
@@ -19,7 +23,9 @@ CLICK_S = 18.0
 
 class CuttingRoom(Studio):
     def __init__(self, folder, database_url=None):
-        super().__init__(folder, database_url)
+        with pytest.MonkeyPatch.context() as patch:  # the server's own process would load the real models
+            patch.setattr(Context, "at_work", lambda context: closing(context.database))
+            super().__init__(folder, database_url)
         self.worker, self.blocks_heard = self.web.app.state.context.worker, 0
         first = speech(seconds=20) * 0.5
         click(first, RATE, CLICK_S, shape="burst")
