@@ -59,12 +59,13 @@ def timed_defects(home: Path) -> list[dict]:
 
 def edit(home: Path, before: list[dict], totals: Counter, mode: str) -> dict[str, EditList]:
     """Each edited chapter's list, by the name of its unedited file. `before` are the defects of those files."""
-    run(home, "edit", "--out", home / "edited", "--mode", mode)
+    ((project, batch),) = query(home, "select project_id, max(id) from batches")
+    run(home, "edit", "--project", project, "--out", home / "edited", "--mode", mode)
     made = """select source.file, made.file, outcome from productions join takes made on made.id = take_id
-              join takes source on source.id = source_take_id where made.is_latest and outcome is not null"""
+              join takes source on source.id = source_take_id where made.batch_id > ? and outcome is not null"""
     known = {(Path(each["file"]).stem, each["kind"], each["expected"]) for each in before}
     edit_lists, defects = {}, timed_defects(home)
-    for source, file, outcome in query(home, made):
+    for source, file, outcome in query(home, made, batch):
         edit_lists[source] = edit_list = EditList.model_validate_json(outcome)
         totals.update(warned=sum(bool(join.warnings) for join in edit_list.joins))
         for at_s in sorted({at_s for join in edit_list.joins for at_s in join.new_s}):

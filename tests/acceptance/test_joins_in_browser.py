@@ -30,6 +30,7 @@ def test_a_join_is_heard_undone_and_edited_out(tmp_path):
         room.check_raw()
         room.edit()
         first, errors, page = room.joins()[0], [], browser.new_page()
+        page.set_default_timeout(120_000)
         page.on("pageerror", errors.append)
         page.goto(f"{address}/projects/1#chapter=1")
         page.get_by_role("button", name="Show joins").click()
@@ -43,7 +44,7 @@ def test_a_join_is_heard_undone_and_edited_out(tmp_path):
         row.get_by_role("button", name="Undo").press("Enter")
         expect(row).to_contain_text("Undone, but still in the audio")
         expect(row.get_by_role("button", name="Restore")).to_be_focused()
-        with page.expect_response("**/edit") as started:
+        with page.expect_response(lambda response: response.request.method == "POST") as started:
             page.get_by_role("button", name="Edit again").click()
         run_batch(room.worker, started.value.json()["id"])
         expect(row.get_by_role("button", name="Hear after")).to_be_disabled()

@@ -40,7 +40,7 @@ def _unnoticed_removals(session: Session, project_ids: Collection[int]) -> Reaso
         Chapter.removed_by.is_not(None),
         exists().where(Take.chapter_id == Chapter.id, of_whole_book),
     )
-    files = session.execute(removed.order_by(Chapter.file)).all()
+    files = sorted(session.execute(removed), key=lambda row: row.file)  # ORDER BY would keep SQLite from its index
     proofed = select(Chapter.project_id, func.max(Take.batch_id)).join(Take).join(Standing, Standing.take_id == Take.id)
     proofed = proofed.where(Chapter.project_id.in_({row.project_id for row in files}), of_whole_book)
     last_proofed = dict(
