@@ -32,6 +32,8 @@ def keep_reading(database: Database, defect: DefectRow, number: int) -> None:
         raise UsageError(f"defect {defect.id} has no reading {number}: give a number from 0 to {len(readings) - 1}")
     if not readings[number]["is_complete"]:
         raise UsageError(f"reading {number} of defect {defect.id} is unfinished, so text would be lost: keep another")
+    if number == defect.context["details"]["kept"]:
+        return
     at_s = (readings[number]["start_s"] + readings[number]["end_s"]) / 2
     with database.read() as session:
         own = session.get_one(Take, defect.take_id)

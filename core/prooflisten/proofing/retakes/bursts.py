@@ -64,7 +64,8 @@ def find_bursts(sound: Sound, speech: Speech) -> list[Burst]:
         own_db = levels_db[start:end] - loud_db
         has_voice = (sound.has_pitch[start:end] & (own_db > _VOICE_DB)).sum() >= _LEAST_VOICE
         is_knock = own_db.max() > _KNOCK_DB and (not has_voice or _dies_away(own_db))
-        if len(letters) > 1 + is_knock or (has_voice and not is_knock):
+        is_clap = is_knock and not has_voice and _dies_away(own_db)  # whatever the models make of it
+        if not is_clap and (len(letters) > 1 + is_knock or (has_voice and not is_knock)):
             voices.append((start, end))
         else:
             rest.append((start, end))
@@ -108,7 +109,7 @@ def _letters_of(spans: Sequence[_Span], speech: Speech) -> list[str]:
     letters = [""] * len(spans)
     for start_s, end_s, some in speech.pieces if spans else ():
         at, overlap = nearest(spans, start_s * FRAMES_PER_S, end_s * FRAMES_PER_S)
-        if overlap > -_PART_OF_A_WORD:
+        if overlap > -_PART_OF_A_WORD or not speech.is_by_letter:
             letters[at] += some
     return letters
 

@@ -14,6 +14,7 @@ _REACH = 1500  # letters either side of where the words put a burst: about two m
 # A path's score is in the high bits of one number, and where it entered the text is in the low ones.
 _POINT, _BAND = 1 << 32, 1 << 12
 _SAME, _OTHER, _GAP = 2 * _POINT, -_POINT, 2 * _POINT
+_SOLID = 3  # letters in a row
 _NEVER = -(1 << 60)
 _JUMP, _JUMP_PER_DOUBLING, _NEAR = 6, 1.5, 8
 
@@ -23,9 +24,8 @@ class Place(NamedTuple):
 
     opens: Sequence[int]  # the starts of the words that it may start with; none, if it starts within a word
     start: int  # of its first letter that matches
-    end: int  # after its last
+    end: int  # after its last few that match in a row
     tail: int  # how many letters it has after that
-    fit: float  # the share of its letters that match
 
 
 class _Path(NamedTuple):
@@ -106,4 +106,8 @@ def _places(said: Sequence[str], text: Text, span: range) -> Iterator[Place | No
         if not opens and (beside := between(text.word_starts, reached, start)):
             opens = [min(beside, key=lambda at: abs(2 * at - sum(guesses)))]
         reached, reached_heard = last + 1, last_heard + 1
-        yield Place(opens, start, reached, stop - reached_heard, len(own) / (stop - first))
+        # A word that was misread or broken off matches a letter here and there by chance.
+        runs_on = zip(own, own[_SOLID - 1 :], strict=False)
+        solid = [b for a, b in runs_on if b[0] - a[0] == b[1] - a[1] == _SOLID - 1]
+        last_heard, last = (solid or own)[-1]
+        yield Place(opens, start, last + 1, stop - last_heard - 1)

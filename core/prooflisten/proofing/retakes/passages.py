@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from prooflisten.proofing.retakes.attempts import SLACK
 from prooflisten.proofing.retakes.bursts import Burst, Pause
 from prooflisten.proofing.retakes.following import Place
-from prooflisten.proofing.retakes.holes import SLACK, Hole
+from prooflisten.proofing.retakes.holes import Hole
 from prooflisten.proofing.retakes.spelt import Text, between
 
 _SENTENCE_PAUSE_S = 0.12

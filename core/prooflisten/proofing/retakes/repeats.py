@@ -34,7 +34,7 @@ class Likeness(NamedTuple):
         if self.has_cue:
             return self.is_possible and self.same >= 4
         return (
-            self.stray <= 2
+            self.stray <= 2 + self.same / 16
             and self.errors <= self.same / 8
             and self.same >= 10 + min(self.chatter, 15) >= self.chatter / 2
         )

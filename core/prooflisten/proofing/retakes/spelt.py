@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple, Self
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from prooflisten.audio.frames import Floats
 from prooflisten.manuscript.languages import sound_keys
@@ -19,6 +20,7 @@ from prooflisten.recognition.transcript import Transcript
 
 _CLUSTER_S = 0.25  # three letters in so short a time are no breath
 _SPELT_SHARE = 0.9
+_ALIKE = 60  # out of 100
 
 
 class Piece(NamedTuple):
@@ -69,6 +71,11 @@ class Text:
 
 def between(places: Sequence[int], first: int, last: int) -> Sequence[int]:
     return places[bisect_left(places, first) : bisect_right(places, last)]
+
+
+def open_alike(one: str, other: str) -> bool:
+    size = min(len(one), len(other))
+    return size > 0 and fuzz.ratio(one[:size], other[:size]) >= _ALIKE
 
 
 def spell(wording: Wording, span: range) -> list[str]:
