@@ -15,6 +15,7 @@ SMALL_WORD = 3  # which may go unheard at the start of a reading
 SKIP = 30
 _FEW = 8  # so few may match the text by chance
 _LOOK_BACK = 5  # attempts
+_AS_LONG = 1.4
 _CLEAR_PAUSE_S = 0.15
 
 _Attempt = list[int]  # the bursts of one unbroken reading, less those that read no text
@@ -28,6 +29,9 @@ class Attempts:
         self.dropped: dict[int, range] = {}  # by their first burst
         self.afterthoughts: set[int] = set()  # of those, the ones that say again a part of what is kept before them
         self._all = self._split()
+        self._first_read_by = np.full(length, len(bursts))  # for each letter, an attempt's first burst
+        for attempt in reversed(self._all):
+            self._first_read_by[self._text_of(attempt)] = attempt[0]
         self._drop()
 
     def _split(self) -> list[_Attempt]:
@@ -44,14 +48,11 @@ class Attempts:
 
     def _drop(self) -> None:
         """From the last attempt to the first, since the last reading is the one to keep."""
-        first_read_by = np.full(self._length, len(self._all))
-        for number, attempt in reversed(list(enumerate(self._all))):
-            first_read_by[self._text_of(attempt)] = number
         is_kept = np.zeros(self._length, bool)
         kept: list[_Attempt] = [[]]
         for number, attempt in reversed(list(enumerate(self._all))):
             text = self._text_of(attempt)
-            if (first_read_by[text] >= number).sum() <= SLACK and self._is_afterthought(number, kept[-1]):
+            if self._is_read_before(attempt) and self._is_afterthought(number, kept[-1]):
                 self.afterthoughts.add(attempt[0])
                 keep = 0
             elif join := self._join(attempt, kept[-1]):
@@ -68,6 +69,10 @@ class Attempts:
 
     def _text_of(self, attempt: _Attempt) -> slice:
         return slice(self._places[attempt[0]].start, self._places[attempt[-1]].end)
+
+    def _is_read_before(self, attempt: _Attempt) -> bool:
+        is_new = self._first_read_by[self._text_of(attempt)] >= attempt[0]
+        return bool(is_new.sum() <= min(SLACK, len(is_new) // 3))
 
     def _is_afterthought(self, number: int, following: _Attempt) -> bool:
         """It stops short of where an earlier attempt got to, and the narrator goes on from that one."""
@@ -89,13 +94,20 @@ class Attempts:
         first = self._bursts[following[0]]
         keep = self._pause_at(attempt, following[0])
         stands_alone = len(following) > 1 and first.after.seconds >= _CLEAR_PAUSE_S
-        may_be_chatter = stands_alone and (len(first.letters) < _FEW or is_cue(first.letters, self._language))
-        if not may_be_chatter or (keep is not None and open_alike(self._bursts[attempt[keep]].letters, first.letters)):
+        is_slight = len(first.letters) < _FEW or is_cue(first.letters, self._language)
+        may_be_chatter = stands_alone and is_slight and self._is_read_before(following[:1])
+        if not may_be_chatter or (keep is not None and self._are_alike(self._bursts[attempt[keep]], first)):
             return None if keep is None else (keep, 0)
         if (keep := self._pause_at(attempt, following[1])) is not None:
             return keep, 1
         goes_on = abs(self._places[following[1]].start - self._text_of(attempt).stop) <= SMALL_WORD
         return (len(attempt), 1) if goes_on else None
+
+    def _are_alike(self, earlier: Burst, later: Burst) -> bool:
+        """A short word may be spelt in any way, but takes about as long each time."""
+        shorter_s, longer_s = sorted(burst.end_s - burst.start_s for burst in (earlier, later))
+        is_as_long = longer_s <= _AS_LONG * shorter_s and not is_cue(later.letters, self._language)
+        return is_as_long or open_alike(earlier.letters, later.letters)
 
     def _pause_at(self, attempt: _Attempt, again: int) -> int | None:
         """The attempt's longest pause before the word with which that burst opens."""

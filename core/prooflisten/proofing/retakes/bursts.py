@@ -109,8 +109,10 @@ def _letters_of(spans: Sequence[_Span], speech: Speech) -> list[str]:
     letters = [""] * len(spans)
     for start_s, end_s, some in speech.pieces if spans else ():
         at, overlap = nearest(spans, start_s * FRAMES_PER_S, end_s * FRAMES_PER_S)
-        if overlap > -_PART_OF_A_WORD or not speech.is_by_letter:
+        if overlap > -_PART_OF_A_WORD:
             letters[at] += some
+        elif not speech.is_by_letter:  # a recogniser starts a word early, at a clap or a breath
+            letters[min(bisect_left(spans, (start_s * FRAMES_PER_S, 0)), len(spans) - 1)] += some
     return letters
 
 
