@@ -37,9 +37,9 @@ def span(start_s: float, end_s: float) -> dict:
     return {"start_s": start_s, "end_s": end_s}
 
 
-def played(edit_list: EditList, *roles: Role) -> list[dict]:
+def played(edit_list: EditList, role: Role) -> list[dict]:
     """Spans of the items' own files."""
-    items = (item for item in edit_list.items if item.role in roles)
+    items = (item for item in edit_list.items if item.role is role)
     return [span(item.offset / edit_list.rate, (item.offset + item.length) / edit_list.rate) for item in items]
 
 
@@ -49,7 +49,7 @@ def removed(edit_list: EditList) -> list[dict]:
 
 
 def is_gone(sound: dict, edit_list: EditList | None) -> bool:
-    return bool(edit_list) and overlap_s(sound, played(edit_list, Role.PASSAGE, Role.ROOM_TONE)) <= EDGE_S
+    return bool(edit_list) and overlap_s(sound, played(edit_list, Role.PASSAGE)) <= EDGE_S
 
 
 def timed_defects(home: Path) -> list[dict]:

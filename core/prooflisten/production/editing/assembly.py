@@ -82,8 +82,10 @@ class Assembly:
         leads_s = [*(splice.lead_s for splice in splices.values()), after.gap_s[1] - after.latest_s]
         spacings_s = self._spacings_s(hole, list(splices))
         lacking_s = [max(0.0, s - trail - lead) for s, trail, lead in zip(spacings_s, trails_s, leads_s, strict=True)]
-        lacking_s[0] -= (own_before_s := min(lacking_s[0], before.latest_s - before.earliest_s))
-        lacking_s[-1] -= (own_after_s := min(lacking_s[-1], after.latest_s - after.earliest_s))
+        # The two sides of a cut share its pause, which keeps it furthest from the sounds on either.
+        share_s = lacking_s[0] - (0 if splices else min(lacking_s[0] / 2, after.spare_s))
+        lacking_s[0] -= (own_before_s := min(share_s, before.spare_s))
+        lacking_s[-1] -= (own_after_s := min(lacking_s[-1], after.spare_s))
         old_s = round(before.earliest_s + own_before_s, 3), round(after.latest_s - own_after_s, 3)
 
         self._add_span(Role.PASSAGE, kept_from_s, old_s[0])

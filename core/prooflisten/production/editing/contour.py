@@ -37,6 +37,10 @@ class Pause(NamedTuple):
     is_rough: bool  # it is only a dip within speech
 
     @property
+    def spare_s(self) -> float:
+        return self.latest_s - self.earliest_s
+
+    @property
     def spacing_s(self) -> float:
         return self.gap_s[1] - self.gap_s[0]
 
