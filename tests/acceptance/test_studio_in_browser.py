@@ -14,10 +14,8 @@ import av
 import pytest
 import soundfile
 from playwright.sync_api import expect
-from sqlalchemy import select
 
 from prooflisten.hashing import key_of_file
-from prooflisten.store.tables import Batch
 from prooflisten_cli.review.studio.inbox import PIECE_BYTES
 from tests.support.browser import chromium, serving
 from tests.support.cli import EXAMPLE_BOOK, Cli
@@ -62,6 +60,14 @@ def choose(page, button, *paths):
     chooser.value.set_files(paths)
 
 
+def drop(page, target, path):
+    """As from a file manager, which Playwright's own dragging cannot do."""
+    box, browser = target.bounding_box(), page.context.new_cdp_session(page)
+    dragged = {"x": box["x"], "y": box["y"], "data": {"items": [], "files": [str(path)], "dragOperationsMask": 1}}
+    for event in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": event, **dragged})
+
+
 def downloaded(page, control):
     with page.expect_download() as download:
         control.click()
@@ -69,26 +75,23 @@ def downloaded(page, control):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-@pytest.fixture(params=["server", "cluster"])
-def studio(request, tmp_path):
-    """Its address. Afterwards, every batch must have gone to the runner that was meant."""
+@pytest.fixture
+def studio(runner, request, tmp_path):
+    """The server's address."""
     with ExitStack() as stack:
-        if request.param == "server":
-            cli = Cli(tmp_path)
-            runners = lambda: cli.sql("SELECT DISTINCT runner FROM batches")  # noqa: E731
-        else:
+        cli = Cli(tmp_path)
+        if runner == "cluster":
             servers = request.getfixturevalue("redis_server").url, request.getfixturevalue("postgres_url")
             cluster = stack.enter_context(Cluster(tmp_path, *servers))
             cluster.start("scheduler")
             cluster.start("worker", "--pool-size", 1)
             cli = cluster.cli
-            runners = lambda: cluster.rows(select(Batch.runner).distinct())  # noqa: E731
         yield stack.enter_context(serving(cli))
-        assert runners() == [(request.param,)]
 
 
+@pytest.mark.parametrize("runner", ["server", "cluster"])
 @pytest.mark.timeout(900)
-def test_a_book_goes_from_upload_to_masters(page, studio, tmp_path):
+def test_a_book_goes_from_upload_to_masters(page, studio, runner, tmp_path):
     def reaches(stage):
         expect(page.get_by_role("region", name="What to do next")).to_contain_text(f"{stage}.", timeout=WORK_MS)
 
@@ -99,8 +102,8 @@ def test_a_book_goes_from_upload_to_masters(page, studio, tmp_path):
 
     page.goto(studio)
     page.get_by_role("link", name="Start the first book").click()
-    choose(page, "Choose a folder", folder)
-    expect(page.get_by_label("Name")).to_have_value("The Ferry")
+    drop(page, page.get_by_text("Drop the audio"), folder)
+    expect(page.get_by_role("textbox", name="Name")).to_have_value("The Ferry")
     page.get_by_role("button", name="Start checking").dblclick()
     reaches("In review")
 
@@ -137,6 +140,7 @@ def test_a_book_goes_from_upload_to_masters(page, studio, tmp_path):
         assert master.metadata["artist"] == MARKUP
         assert 16 < master.duration / av.time_base < 20
     expect(page.get_by_text("older than the book")).to_have_count(0)
+    assert [batch["runner"] for batch in page.request.get(f"{studio}/api/batches").json()["batches"]] == [runner] * 4
 
 
 @contextmanager
@@ -165,7 +169,7 @@ def test_an_upload_outlives_the_server_and_the_page_and_knows_its_own_file(page,
     page.route(PIECES, lambda route: route.continue_() if len(link.pieces) < link.drops_after else route.abort())
     with killed_at_the_end(cli, port) as address:
         page.goto(f"{address}new")
-        page.get_by_label("Name").fill(MARKUP)
+        page.get_by_role("textbox", name="Name").fill(MARKUP)
         choose(page, "Choose files", mine)
         reaches("33%")
     expect(page.get_by_text("The upload goes on as soon as it can")).to_be_visible()
