@@ -93,7 +93,10 @@ def studio(runner, request, tmp_path):
 @pytest.mark.timeout(900)
 def test_a_book_goes_from_upload_to_masters(page, studio, runner, tmp_path):
     def reaches(stage):
-        expect(page.get_by_role("region", name="What to do next")).to_contain_text(f"{stage}.", timeout=WORK_MS)
+        advice = page.get_by_role("region", name="What to do next")
+        expect(advice).to_contain_text(re.compile(f"{stage}|Cancel"), timeout=WORK_MS)
+        expect(advice).not_to_contain_text("Cancel", timeout=WORK_MS)
+        expect(advice).to_contain_text(f"{stage}.")
 
     # Three sentences, one of them misread, and the last attempt at it in the narrator's reply.
     folder = cut(EXAMPLE_BOOK / "01.mp3", 0, 16.4, tmp_path / "The Ferry" / "01.wav").parent

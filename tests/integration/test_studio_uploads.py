@@ -79,6 +79,17 @@ def test_a_file_that_took_the_place_of_a_namesake_is_not_started_for_it(client):
     assert start(client, mine).status_code == 409
 
 
+def test_audio_that_a_batch_has_taken_is_never_written_to(client, tmp_path):
+    start(client, send(client, "01.wav", b"mine")).raise_for_status()
+    send(client, "01.wav", b"ours")
+    (content,) = waiting(tmp_path)
+    content.unlink()  # as if a crash had come between removing the first one's seals and its bytes
+    content.with_suffix(".seals").unlink()
+    content.hardlink_to(next((tmp_path / "media" / "audio").iterdir()))
+    send(client, "01.wav", b"ours")
+    assert stored(client) == {"01.wav": b"mine"}
+
+
 def test_too_much_is_refused_by_its_size_alone(client, tmp_path, monkeypatch):
     def announce(*sizes):
         files = [{"name": f"{at}.wav", "size": size} for at, size in enumerate(sizes)]
@@ -86,9 +97,9 @@ def test_too_much_is_refused_by_its_size_alone(client, tmp_path, monkeypatch):
 
     assert "max_upload_mb" in announce(30_000_000, 30_000_000).json()["detail"]
     assert client.put("/page/uploads", params={"name": "a.wav", "size": 10**9}, content=b"x").status_code == 413
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=160_000_000))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=130_000_000))
     assert announce(20_000_000).status_code == 200
-    assert announce(40_000_000).status_code == 507  # which would fit, but not with the batch's copy
+    assert announce(40_000_000).status_code == 507  # which would leave the database too little
     assert not waiting(tmp_path)
 
 

@@ -16,6 +16,7 @@ from fastapi import HTTPException
 from filelock import BaseFileLock, FileLock
 from pydantic import BaseModel, Field
 
+from prooflisten.atomic import sync_folder
 from prooflisten.errors import UnwritableError
 from prooflisten.hashing import key_of
 from prooflisten.inputs.uploaded import LONGEST_NAME
@@ -69,10 +70,12 @@ class Inbox:
                 if len(piece) != (due := min(PIECE_BYTES, incoming.size - before.size)):
                     raise HTTPException(400, f"the next piece of {incoming.name} has {due} bytes, not {len(piece)}")
                 seal = hashlib.sha256(bytes.fromhex(before.seal) + piece).digest()
+                if not before.seal:
+                    self._remove(incoming.key)  # a file that was left here may be linked into the media store
                 _write_at(content, before.size, piece)
                 _write_at(seals, before.size // PIECE_BYTES * SEAL_BYTES, seal)
                 if not before.seal:
-                    _sync_folder(self.folder)
+                    sync_folder(self.folder)
         except OSError as error:
             raise UnwritableError(f"{self.folder}: {error.strerror}; put that right and try again") from error
         return Arrived(size=before.size + len(piece), seal=seal.hex())
@@ -122,13 +125,3 @@ def _write_at(path: Path, offset: int, content: bytes) -> None:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
-
-
-def _sync_folder(folder: Path) -> None:
-    """Makes a new file's name as durable as its bytes. Windows cannot open a folder, and does not need to."""
-    with suppress(PermissionError):
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)

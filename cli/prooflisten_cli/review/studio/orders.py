@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -64,23 +65,21 @@ def start_book(store: Store, order: NewBook) -> Json:
         with store.database.read() as session:
             if session.scalar(select(Batch.id).join(Project).where(Project.name == order.name).limit(1)):
                 raise UsageError(f"there is a book named {order.name}: choose another name, or add takes on its page")
-        return store.intake.take_in(Upload(project=order.name, files=files, choices=order.choices), order.key)
+        return _check(store, order.name, order, files)
 
     return _once(store, order.name, order, check)
 
 
 @router.post("/{project_id}/takes")
 def add_takes(store: Store, project_id: Id, order: Takes) -> Json:
-    def check(files: list[NamedFile]) -> Batch:
-        return store.intake.take_in(Upload(project=book, files=files, choices=order.choices), order.key)
-
-    return _once(store, book := _name_of(store, project_id), order, check)
+    book = _name_of(store, project_id)
+    return _once(store, book, order, partial(_check, store, book, order))
 
 
 @router.post("/{project_id}/reply")
 def receive(store: Store, project_id: Id, order: Order) -> Json:
     def kept(file: NamedFile) -> ReceivedFile:
-        store.media.put_audio(key := key_of_file(file.path), file.path)
+        store.media.adopt_audio(key := key_of_file(file.path), file.path)
         return ReceivedFile(name=plain_name(file.name), audio_key=key)
 
     def listen(files: list[NamedFile]) -> Batch:
@@ -88,6 +87,7 @@ def receive(store: Store, project_id: Id, order: Order) -> Json:
             raise UsageError("there is nothing to receive: add the narrator's recordings")
         refuse_too_many(len(files), store.settings.max_batch_files, "the upload")
         reply = replace(plan_reply(store.worker, project_id), files=list(map(kept, files)))
+        store.media.settle_audio()
 
         def stored(session: Session, runner: Runner) -> Batch:
             batch = store_reply(session, store.media, reply, runner)
@@ -121,6 +121,10 @@ def _once(store: Context, book: str, order: Order, queue: Callable[[list[NamedFi
         )
         inbox.remove(order.files)
     return {"project_id": batch.project_id, "batch_id": batch.id}
+
+
+def _check(store: Context, book: str, order: Takes, files: list[NamedFile]) -> Batch:
+    return store.intake.take_in(Upload(project=book, files=files, choices=order.choices, may_adopt=True), order.key)
 
 
 @contextmanager

@@ -20,7 +20,9 @@ from prooflisten.store.tables.pickups import PickupAttempt, PickupRow
 from prooflisten.store.tally import Tally, tallies
 from prooflisten.store.to_come import titles_to_come
 
-NEED_NO_DECISION = (Kind.DELIVERY, RETAKE.name, TO_COME.name)  # mastering, the edit and the narrator see to these
+# Mastering, the edit and the narrator see to these, and to what a profile only advises.
+NEED_NO_DECISION = Kind.DELIVERY, RETAKE.name, TO_COME.name
+NEEDS_DECISION = DefectRow.kind.not_in(NEED_NO_DECISION) & DefectRow.context["advisory"].as_string().is_(None)
 IS_OVER = Batch.state.in_([BatchState.DONE, BatchState.CANCELLED])
 IS_CRASH = (DefectRow.kind == Kind.PIPELINE) & DefectRow.step.is_not(None)  # which a retry may mend
 
@@ -135,7 +137,7 @@ def _batches(session: Session, project_ids: Collection[int]) -> dict[int, list[R
 
 def _waiting(session: Session, project_ids: Collection[int]) -> dict[int, dict[str, int]]:
     conditions = {
-        "to_decide": DefectRow.decision.is_(None) & DefectRow.kind.not_in(NEED_NO_DECISION),
+        "to_decide": DefectRow.decision.is_(None) & NEEDS_DECISION,
         "to_record": (DefectRow.decision == Decision.ACCEPTED) & CALLS_FOR_A_PICKUP,
         "retakes": DefectRow.kind == RETAKE.name,
         "crashes": IS_CRASH,

@@ -57,8 +57,7 @@ def announce(store: Store, listing: Listing) -> list[Arrived]:
     audio_files = sum(is_audio(PurePosixPath(plain_name(file.name))) for file in listing.files)
     refuse_too_many(audio_files, settings.max_batch_files, "the upload")
     arrived = list(map(inbox.arrived, listing.files))
-    for_media_store = 0 if settings.media_url else size  # the batch keeps a copy, on the same disk
-    refuse_without_room(size - sum(each.size for each in arrived) + for_media_store, settings)
+    refuse_without_room(size - sum(each.size for each in arrived), settings)
     return arrived
 
 
