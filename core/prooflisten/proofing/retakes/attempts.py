@@ -98,8 +98,8 @@ class Attempts:
         may_be_chatter = stands_alone and is_slight and self._is_read_before(following[:1])
         if not may_be_chatter or (keep is not None and self._are_alike(self._bursts[attempt[keep]], first)):
             return None if keep is None else (keep, 0)
-        if (keep := self._pause_at(attempt, following[1])) is not None:
-            return keep, 1
+        if (later := self._pause_at(attempt, following[1])) is not None:
+            return later, int(later != keep)
         goes_on = abs(self._places[following[1]].start - self._text_of(attempt).stop) <= SMALL_WORD
         return (len(attempt), 1) if goes_on else None
 

@@ -6,8 +6,7 @@ const READING_MARGIN_S = 0.15;
 function keepReading(defect, number) {
   const save = async () => {
     await send("PUT", `/api/defects/${defect.id}/kept-reading`, { reading: number });
-    await fetchAgain();
-    toast(`Reading ${number + 1} is kept, and the rest will be cut.`);
+    fetchAgain().then(() => toast(`Reading ${number + 1} is kept, and the rest will be cut.`));
   };
   inTurn(save, (error) => toast(`Cannot keep that reading: ${error.message}`, true));
 }
