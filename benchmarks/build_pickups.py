@@ -21,7 +21,7 @@ from scipy.signal import butter, sosfilt
 
 from prooflisten.proofing.places import sentence_span
 
-LONGEST_S, FEWEST_WORDS, FAULTY_SHARE = 9, 6, 0.6
+LONGEST_S, FEWEST_WORDS, FAULTY_SHARE = 8, 6, 0.9
 FAULTS = ("misread", "skipped", "misread", "misread", "two_skipped", "misread", "skipped")
 # How a pickup is answered, and what should come of it.
 ANSWERS = {

@@ -4,6 +4,8 @@ import io
 from collections.abc import Mapping, Sequence
 
 from prooflisten.checks.registry import registry
+from prooflisten.kinds import TO_COME
+from prooflisten.proofing.kinds import RETAKE
 from prooflisten.reports.exports.markers import on_one_line
 from prooflisten.reports.exports.timecodes import editor_time
 from prooflisten.reports.spreadsheet import write_csv, xlsx
@@ -25,6 +27,7 @@ WIDTHS = {
 }
 M4B_WIDTHS = WIDTHS | {"Time in file": 13}
 FAST_CHARACTERS_A_SECOND = 20
+NOT_FOR_THE_NARRATOR = (RETAKE.name, TO_COME.name)
 
 Starts = Mapping[int | None, float]  # for each chapter of an M4B, where in the file it starts
 
@@ -33,7 +36,7 @@ def by_sentence(places: Sequence[DefectRecord]) -> list[DefectRecord]:
     """A sentence is read again once, however many places of one cause it holds. `places` are in listening order."""
     rows: list[list[DefectRecord]] = []
     latest: dict[object, list[DefectRecord]] = {}
-    for place in places:
+    for place in (place for place in places if place["kind"] not in NOT_FOR_THE_NARRATOR):
         cause = cause_in_project(place)
         if cause in latest and _share_a_sentence(latest[cause][0], place):
             latest[cause].append(place)

@@ -10,6 +10,7 @@ from sqlalchemy import func, select
 from prooflisten.checks.chapter import ChapterEvidence
 from prooflisten.checks.signal_defects import LONG_SILENCE, MUSIC
 from prooflisten.proofing.aligned import AlignedText
+from prooflisten.proofing.kinds import RETAKE
 from prooflisten.proofing.places import sentence_span
 from prooflisten.store.database import Database, in_chunks
 from prooflisten.store.lineage import Lineage, audio_of
@@ -26,7 +27,7 @@ CALLS_FOR_A_PICKUP = (
     IS_OPEN
     & DefectRow.context["sentence"].as_string().is_not(None)
     & DefectRow.step.is_not(None)  # a logged defect's context is its caller's own
-    & DefectRow.kind.not_in(["retake", LONG_SILENCE.name])  # these want a cut
+    & DefectRow.kind.not_in([RETAKE.name, LONG_SILENCE.name])  # these want a cut
     & (func.coalesce(DefectRow.context["group"].as_string(), "") != MUSIC)
     & (DefectRow.end_s - DefectRow.start_s <= LONGEST_FAULT_S)
     & ((DefectRow.start_s > 0) | (DefectRow.end_s < Take.duration_s - 0.01))
