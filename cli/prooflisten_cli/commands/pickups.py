@@ -43,7 +43,7 @@ def pickups(
     with database.read() as session:
         book = (selection := select_takes(session, Scope(project=project))).project
         for gap in gaps_in(session, selection, "pickups", accepted_only=accepted_only, media=media):
-            say(f"warning: {gap}")
+            say(f"note: this list may be incomplete: {gap}")
         folder = out.expanduser() if out else settings.home / "exports" / book_name(session, book) / "pack"
     if wants_pack := bool(out or not (as_json or use)):
         _refuse_to_overwrite(folder)

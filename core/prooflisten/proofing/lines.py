@@ -23,6 +23,8 @@ VERSION = 1  # of where lines are found, on which a reply's stored evidence depe
 
 _PAUSE_S = 0.12  # between two words, where a line may start or end
 _PUNCTUATION = re.compile(r"[^\s\-'’]")
+_FULL_STOP = re.compile(r"[.!?。！？]")
+_COST_OF_A_FULL_STOP = 1.5  # in letters, where the line has none
 _ENDS_TRIED = 4  # on either side of where a line should end
 # Likenesses are out of 1. Unrelated wordings reach about 0.45, and more the shorter they are.
 _CHANCE, _LEAST_LIKENESS, _MORE_IF_SHORT = 0.5, 0.55, 0.6
@@ -45,6 +47,11 @@ class Lines(Script):
     def letters(self) -> list[str]:
         return ["".join(_spelt(self.wording, self.words_within(span))) for span in self.spans]
 
+    @cached_property
+    def full_stops(self) -> list[int]:
+        """Within each line."""
+        return [sum(_ends_a_sentence(self.wording, at) for at in self.words_within(span)[1:]) for span in self.spans]
+
 
 class Found(NamedTuple):
     line: int
@@ -64,13 +71,19 @@ def find_lines(lines: Lines, heard: Transcript, *, may_be_cut: bool = False) -> 
     spelt = _spelt(heard, range(len(heard)))
     offsets = [0, *accumulate(map(len, spelt))]
     said, edges = "".join(spelt), [offsets[at] for at in breaks]
-    candidates = [
-        Found(line, range(breaks[first], breaks[last]), gain)
-        for line, letters in enumerate(lines.letters)
-        for first, last, gain in (*_whole(letters, said, edges), *(_cut(letters, said, edges) if may_be_cut else ()))
-        if gain > 0
-    ]
+    full_stops = [0, *accumulate(_ends_a_sentence(heard, at) for at in breaks)]
+    candidates = []
+    for line, letters in enumerate(lines.letters):
+        for first, last, gain in (*_whole(letters, said, edges), *(_cut(letters, said, edges) if may_be_cut else ())):
+            # Or a slate would be taken in for the sake of a few letters that a misheard word lacks.
+            too_many = full_stops[last] - full_stops[first + 1] - lines.full_stops[line]
+            if (net := gain - _COST_OF_A_FULL_STOP * max(0, too_many)) > 0:
+                candidates.append(Found(line, range(breaks[first], breaks[last]), net))
     return _best_apart(candidates)
+
+
+def _ends_a_sentence(wording: Wording, at: int) -> bool:
+    return bool(_FULL_STOP.search(wording.before(at)))
 
 
 def _spelt(wording: Wording, words: range) -> list[str]:

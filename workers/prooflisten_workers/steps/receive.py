@@ -10,7 +10,7 @@ from sqlalchemy import delete, select
 
 from prooflisten.checks.chapter import ChapterEvidence
 from prooflisten.checks.reply.attempts import Attempt, attempts_in
-from prooflisten.checks.reply.likeness import unlike_in_tone, unlike_in_voice
+from prooflisten.checks.reply.likeness import unlike_in_background, unlike_in_tone, unlike_in_voice
 from prooflisten.errors import AudioError
 from prooflisten.findings import Kind
 from prooflisten.scoring.voice_print import VoicePrint, voice_print
@@ -82,9 +82,10 @@ class _Receiver:
                 voice = voice_print(path, self._job.settings, chapter.voice_print.model, span_s=speech_s)
                 if unlike := list(unlike_in_voice(voice, chapter.voice_track, place, was_in_voice=was_in_voice)):
                     return unlike
-        if not (reply.narration and chapter.narration):
-            return []
-        return list(unlike_in_tone(reply.narration.pieces, speech_s, chapter.narration, place))
+        unlike = list(unlike_in_background(attempt.background, chapter))
+        if reply.narration and chapter.narration:
+            unlike += unlike_in_tone(reply.narration.pieces, speech_s, chapter.narration, place)
+        return unlike
 
     def _recording_of(self, chapter_id: int) -> HeardTake | None:
         shown = select(Take).join(Chapter).where(Chapter.id == chapter_id, Take.id == Chapter.shown_take_id)

@@ -6,7 +6,8 @@ from itertools import groupby
 
 from prooflisten.checks.chapter import ChapterEvidence
 from prooflisten.checks.reply.edges import Edges, Times, edges_of
-from prooflisten.checks.signal_defects import CLICK, LONG_SILENCE, signal_defects
+from prooflisten.checks.signal_defects import CLICK, LONG_SILENCE, NOISE, signal_defects
+from prooflisten.findings import Defect
 from prooflisten.manuscript.readings import phrase_readings
 from prooflisten.manuscript.words import Wording
 from prooflisten.proofing.aligned import AlignedText
@@ -27,6 +28,7 @@ class Attempt:
     edges: Edges
     wrong: list[str]
     blemishes: int
+    background: list[Defect]  # noise and hum, which are no fault if the chapter has the same
     slates: Sequence[Wording]  # what was said before it and before the attempts that it repeats, the latest first
 
     def slated_as(self, numbers: Sequence[int]) -> int | None:
@@ -64,14 +66,16 @@ def attempts_in(reply: ChapterEvidence) -> Iterator[Attempt]:
             aligned = AlignedText([_hearing_of(words, edges.speech_s, reply.recorded.hearings)], lines, (start, end))
             misread = proof_aligned(aligned, reply.options, reply.prepared.duration_s, with_names=False).defects
             noises = [each for each in sounds if _overlap((each.start_s or 0.0, each.end_s or 0.0), edges.speech_s)]
-            # A click does not spoil the reading, since it can be taken out.
-            spoilt = [each for each in noises if each.kind != CLICK.name]
+            background = [each for each in noises if each.kind == NOISE.name and "group" in each.context]
+            clicks = [each for each in noises if each.kind == CLICK.name]  # they can be taken out
+            spoilt = [each for each in noises if each not in (*background, *clicks)]
             yield Attempt(
                 sentence=lines.manuscript.text[start:end],
                 heard="".join(word.text for word in words).strip(),
                 edges=edges,
                 wrong=[each.message for each in (*misread, *spoilt)] + [RUNS_ON] * edges.runs_on,
-                blemishes=len(noises) - len(spoilt),
+                blemishes=len(clicks),
+                background=background,
                 slates=slates,
             )
 

@@ -1,15 +1,18 @@
 """Whether an attempt sounds like the place that it is to go into. Its level and its rate do not count."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from prooflisten.audio.frames import Flags, Floats
 from prooflisten.checks.builtin.tone import QUALITIES
+from prooflisten.checks.chapter import ChapterEvidence
 from prooflisten.checks.performance.narration import Narration
 from prooflisten.checks.performance.pieces import Pieces
 from prooflisten.checks.performance.spread import LEAST_USUAL_S, by_sentence, spread_of
 from prooflisten.checks.reply.edges import Times
+from prooflisten.checks.signal_defects import signal_defects
+from prooflisten.findings import Defect
 from prooflisten.scoring.voice import similarity_limits, stranger_similarity
 from prooflisten.scoring.voice_print import SHORTEST_SPEECH_S, VoicePrint, cosine
 from prooflisten.scoring.voice_track import VoiceTrack
@@ -49,6 +52,12 @@ def unlike_in_tone(reply: Pieces, speech_s: Times, chapter: Narration, place: Ti
                 found.append((excess, quality.less if change < 0 else quality.more))
     if found:
         yield f"{max(found)[1]} than its surroundings"
+
+
+def unlike_in_background(background: Sequence[Defect], chapter: ChapterEvidence) -> Iterator[str]:
+    usual = signal_defects(chapter.prepared, chapter.options.signal) if background and chapter.prepared else []
+    causes = {each.context.get("group") for each in usual}
+    yield from (each.message for each in background if each.context["group"] not in causes)
 
 
 def _around(starts_s: Floats, ends_s: Floats, place: Times) -> Flags:

@@ -8,7 +8,7 @@ from functools import cached_property
 from sqlalchemy import func, select
 
 from prooflisten.checks.chapter import ChapterEvidence
-from prooflisten.checks.signal_defects import LONG_SILENCE, MUSIC
+from prooflisten.checks.signal_defects import CAUSES, LONG_SILENCE, MUSIC
 from prooflisten.proofing.aligned import AlignedText
 from prooflisten.proofing.kinds import RETAKE
 from prooflisten.proofing.places import sentence_span
@@ -20,17 +20,18 @@ from prooflisten.store.recorded import WITH_EVIDENCE, StoredTake, script_in
 from prooflisten.store.tables import Batch, DefectRow, Take
 from prooflisten.store.tables.pickups import PickupRow
 
-LONGEST_FAULT_S = 60  # what spoils more than this calls for a new recording
+# What spoils more than the longer of these calls for a new recording, as does what spoils most of a chapter.
+SHORT_FAULT_S, LONGEST_FAULT_S = 20, 300
 
+_lasts_s = DefectRow.end_s - DefectRow.start_s
 # True of a defect, in a query that joins its take.
 CALLS_FOR_A_PICKUP = (
     IS_OPEN
     & DefectRow.context["sentence"].as_string().is_not(None)
     & DefectRow.step.is_not(None)  # a logged defect's context is its caller's own
     & DefectRow.kind.not_in([RETAKE.name, LONG_SILENCE.name])  # these want a cut
-    & (func.coalesce(DefectRow.context["group"].as_string(), "") != MUSIC)
-    & (DefectRow.end_s - DefectRow.start_s <= LONGEST_FAULT_S)
-    & ((DefectRow.start_s > 0) | (DefectRow.end_s < Take.duration_s - 0.01))
+    & func.coalesce(DefectRow.context["group"].as_string(), "").not_in([MUSIC, *CAUSES.values()])  # of a whole file
+    & ((_lasts_s <= SHORT_FAULT_S) | ((_lasts_s <= LONGEST_FAULT_S) & (2 * _lasts_s < Take.duration_s)))
 )
 
 
