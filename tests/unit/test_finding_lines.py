@@ -45,8 +45,15 @@ def test_a_wrong_reading_is_found_whole(said):
     assert found_in(f"Pickup one. {said} Done.", BREAD, WAVES) == [(0, said)]
 
 
+def test_a_pause_in_the_waveform_parts_words_whose_times_touch():
+    heard = Transcript(hearing(f"She carried {BREAD}").words, "en")
+    assert [found.heard.start for at_s in ([], [1.1]) for found in find_lines(lines_of(BREAD), heard, at_s)] == [0, 2]
+
+
 def test_talk_that_only_shares_some_words_is_no_reading():
-    assert found_in("She said that the market was shut. The children are home, and I look a fright.", BREAD, WAVES) == []
+    assert (
+        found_in("She said that the market was shut. The children are home, and I look a fright.", BREAD, WAVES) == []
+    )
 
 
 def test_a_short_line_is_not_taken_out_of_a_longer_one():
@@ -66,7 +73,9 @@ def test_a_script_without_spaces():
 def test_a_block_is_weighed_against_the_lines_that_its_edges_cut():
     lines = lines_of(BREAD, WAVES)
     heard = Transcript(hearing(f"to look afraid. Pickup one. {BREAD} Again. She carried a").words, "en")
-    assert [(lines.wording.written(written) + ".", heard.written(said)) for written, said in place(lines, heard, None)] == [
+    assert [
+        (lines.wording.written(written) + ".", heard.written(said)) for written, said in place(lines, heard, None)
+    ] == [
         (WAVES, "to look afraid"),
         (BREAD, BREAD[:-1]),
         (BREAD, "She carried a"),

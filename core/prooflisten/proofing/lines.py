@@ -22,7 +22,7 @@ from prooflisten.recognition.transcript import Transcript
 VERSION = 1  # of where lines are found, on which a reply's stored evidence depends
 
 _PAUSE_S = 0.12  # between two words, where a line may start or end
-_PUNCTUATION = re.compile(r"[^\s\-'’]")
+_PUNCTUATION = re.compile(r"[^\s\-'’]|-\s")
 _FULL_STOP = re.compile(r"[.!?。！？]")
 _COST_OF_A_FULL_STOP = 1.5  # in letters, where the line has none
 _ENDS_TRIED = 4  # on either side of where a line should end
@@ -65,9 +65,15 @@ def place_lines(lines: Lines, heard: Transcript) -> list[Difference]:
     return [Difference(lines.words_within(lines.spans[each.line]), each.heard) for each in found]
 
 
-def find_lines(lines: Lines, heard: Transcript, *, may_be_cut: bool = False) -> list[Found]:
-    """Every reading of a line, right or wrong, in order. No word belongs to two."""
-    breaks = [at for at in range(len(heard) + 1) if _is_break(heard, at)]
+def find_lines(
+    lines: Lines, heard: Transcript, pauses_s: Iterable[float] = (), *, may_be_cut: bool = False
+) -> list[Found]:
+    """Every reading of a line, right or wrong, in order. No word belongs to two.
+
+    `pauses_s` are moments of silence in the waveform, which the times of the words may hide.
+    """
+    paused = {bisect_left(heard.timed, 2 * at_s, key=lambda word: word.start_s + word.end_s) for at_s in pauses_s}
+    breaks = [at for at in range(len(heard) + 1) if at in paused or _is_break(heard, at)]
     spelt = _spelt(heard, range(len(heard)))
     offsets = [0, *accumulate(map(len, spelt))]
     said, edges = "".join(spelt), [offsets[at] for at in breaks]

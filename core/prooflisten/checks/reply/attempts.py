@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from math import inf
 
 from prooflisten.checks.chapter import ChapterEvidence
 from prooflisten.checks.reply.edges import Edges, Times, edges_of
@@ -52,8 +53,8 @@ def attempts_in(reply: ChapterEvidence) -> Iterator[Attempt]:
         return
     heard = Transcript(reply.words, lines.wording.language)
     sounds = [each for each in signal_defects(reply.prepared, reply.options.signal) if each.kind != LONG_SILENCE.name]
-    talk_start = 0
-    for line, in_a_row in groupby(find_lines(lines, heard), lambda found: found.line):
+    pauses_s, talk_start = [end_s for _, end_s in reply.frames.speech], 0
+    for line, in_a_row in groupby(find_lines(lines, heard, pauses_s), lambda found: found.line):
         start, end = lines.spans[line]
         slates: list[Wording] = []
         for found in in_a_row:
@@ -64,7 +65,6 @@ def attempts_in(reply: ChapterEvidence) -> Iterator[Attempt]:
             beside = (_times(reply.words[at]) if 0 <= at < len(reply.words) else None for at in (first - 1, last + 1))
             edges = edges_of(reply.frames, [_times(word) for word in words], *beside)
             aligned = AlignedText([_hearing_of(words, edges.speech_s, reply.recorded.hearings)], lines, (start, end))
-            misread = proof_aligned(aligned, reply.options, reply.prepared.duration_s, with_names=False).defects
             noises = [each for each in sounds if _overlap((each.start_s or 0.0, each.end_s or 0.0), edges.speech_s)]
             background = [each for each in noises if each.kind == NOISE.name and "group" in each.context]
             clicks = [each for each in noises if each.kind == CLICK.name]  # they can be taken out
@@ -73,11 +73,18 @@ def attempts_in(reply: ChapterEvidence) -> Iterator[Attempt]:
                 sentence=lines.manuscript.text[start:end],
                 heard="".join(word.text for word in words).strip(),
                 edges=edges,
-                wrong=[each.message for each in (*misread, *spoilt)] + [RUNS_ON] * edges.runs_on,
+                wrong=[*_misread(aligned, reply), *(each.message for each in spoilt), *[RUNS_ON] * edges.runs_on],
                 blemishes=len(clicks),
                 background=background,
                 slates=slates,
             )
+
+
+def _misread(attempt: AlignedText, reply: ChapterEvidence) -> list[str]:
+    """In a book a few added words may be the recogniser's own. Here they are far likelier to be a restart."""
+    defects = proof_aligned(attempt, reply.options, inf, with_names=False).defects
+    added = (said for written, said in attempt.differences if not written and attempt.heard.size(said) > 1)
+    return [each.message for each in defects] or [f'Added "{attempt.heard.written(said)}"' for said in added]
 
 
 def _hearing_of(words: Sequence[HeardWord], speech_s: Times, hearings: Sequence[Hearing] | None) -> Hearing:

@@ -14,7 +14,7 @@ Times = tuple[float, float]
 
 # A pause's depth under the speech and its length, from the safest place for a cut to the last resort.
 DEPTHS_DB, LENGTHS_S = (38, 30, 22), (0.18, 0.08)
-OVER_ROOM_DB = 6
+OVER_ROOM_DB = 10  # the room's level is that of its quietest moments
 REACH_S = 5.0  # no more of a pause than this is of any use
 
 
