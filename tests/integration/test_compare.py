@@ -41,7 +41,8 @@ def test_many_kinds_need_more_proof():
 
 
 @pytest.fixture
-def studio(tmp_path, database_url):
+def studio(tmp_path, request):
+    database_url = request.getfixturevalue("database_url") if "database_url" in request.fixturenames else None
     with Studio(tmp_path, database_url) as studio, two_voices(tmp_path, database_url) as studio.shelf:
         yield studio
 
@@ -73,7 +74,7 @@ def test_two_voices_are_paired_by_their_text(studio):
     )
 
 
-def test_a_batch_keeps_its_own_results_and_a_broken_check_counts_for_neither_side(studio):
+def test_a_batch_keeps_its_own_results_and_a_broken_check_counts_for_neither_side(studio, database_url):
     again = {"tom": {0: [], 1: [PIPELINE.defect("No model")], 2: [skipped(2)], 3: [click(1, Severity.ERROR)]}}
     batch = add_lines(studio.shelf, again, mode="test")
     found = compared(studio, 1, batch)

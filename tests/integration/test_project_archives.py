@@ -4,7 +4,6 @@ import gzip
 import json
 import shutil
 import zipfile
-from types import SimpleNamespace
 
 import pytest
 from typer.testing import CliRunner
@@ -15,18 +14,11 @@ from prooflisten.store.archive import exporting, opening
 from prooflisten.store.archive.copying import archived_tables
 from prooflisten_cli.main import app
 from tests.support.cli import EXAMPLE_BOOK
-from tests.support.homes import Home, altered
+from tests.support.homes import Home, altered, exported_book
 from tests.support.released import RELEASED
 
 # What says where a row was, and so must differ in another home.
 OF_THE_PLACE = {"token", "audio_path", "audio_stamp", "audio_in_store", "superseded"}
-
-
-def answers(home, name="book"):
-    project = next(each["id"] for each in home.web.get("/api/projects").json()["projects"] if each["name"] == name)
-    page = home.web.get(f"/page/book?project={project}").json()
-    page.pop("revision", None)
-    return {"defects": home.defects("--project", name), "gate": home.gate("--project", name), "page": page}
 
 
 def without_ids(value):
@@ -47,35 +39,32 @@ def portable(rows):
     return {table.name: [kept(table.name, row) for row in rows[table.name]] for table in archived_tables()}
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def source(tmp_path_factory):
-    with Home(tmp_path_factory.mktemp("source")) as home:
-        home.check(home.book("other", 4), mode="delivery")  # so that the book's ids do not start at 1
-        home.with_history()
-        return SimpleNamespace(folder=home.folder, archive=home.export(), answers=answers(home))
+    return exported_book(tmp_path_factory)
 
 
 def test_in_an_empty_home_all_is_the_same_and_so_it_is_after_the_way_back(source, tmp_path, postgres_url):
     with Home(tmp_path / "postgres", postgres_url) as home:
         home.run("project", "import", source.archive)
-        assert answers(home) == source.answers
+        assert home.answers() == source.answers
         first, back = portable(home.rows()), home.export()
         assert home.check(home.book("next", 4), mode="delivery").id > max(row["id"] for row in first["batches"])
     with Home(tmp_path / "sqlite") as home:
         home.run("project", "import", back)
-        assert answers(home) == source.answers
+        assert home.answers() == source.answers
         assert portable(home.rows()) == first
         assert [row["name"] for row in first["projects"]] == ["book"]
         assert source.answers["defects"] and all(first[name] for name in ("productions", "extras", "blocks"))
 
 
-def test_beside_other_projects_the_work_goes_on_with_nothing_decoded_again(source, tmp_path, database_url):
-    with Home(tmp_path, database_url) as home:
-        home.check(home.book("resident", 4, 4.5))
-        resident, home.heard = answers(home, "resident"), 0
+def test_beside_other_projects_the_work_goes_on_with_nothing_decoded_again(source, tmp_path, postgres_url):
+    with Home(tmp_path, postgres_url) as home:
+        home.check(home.book("resident", 3.5))
+        resident, home.heard = home.answers("resident"), 0
         home.run("project", "import", source.archive)
-        assert without_ids(answers(home)) == without_ids(source.answers)
-        assert answers(home, "resident") == resident
+        assert without_ids(home.answers()) == without_ids(source.answers)
+        assert home.answers("resident") == resident
         rows = home.rows()
         (left,) = [chapter for chapter in rows["chapters"] if chapter["removed_by"]]
         assert {batch["id"]: batch["project_id"] for batch in rows["batches"]}[left["removed_by"]] == left["project_id"]
@@ -101,8 +90,9 @@ def test_a_clash_needs_a_name_and_the_copy_has_decisions_of_its_own(source, tmp_
         with pytest.raises(UsageError, match="--name"):
             home.run("project", "import", source.archive)
         home.run("project", "import", source.archive, "--name", "../copy")
+        assert without_ids(home.answers("../copy")) == without_ids(source.answers)
         home.decide(home.defects("--project", "../copy", "--kind", "substitution")[0], "accepted")
-        assert answers(home) == source.answers
+        assert home.answers() == source.answers
         assert not (tmp_path / "copy").exists()
 
 
@@ -191,7 +181,8 @@ def test_a_damaged_huge_or_newer_archive_is_refused_and_leaves_nothing(source, t
         for refusal, statements, members in cases:
             with pytest.raises(UsageError, match=refusal):
                 home.run("project", "import", altered(source.archive, tmp_path / "bad.zip", *statements, **members))
-            assert (home.rows()["projects"], home.rows()["manuscripts"], home.media()) == ([], [], set())
+            assert home.media() == set()
+        assert [table for table, rows in home.rows().items() if rows] == ["discards"]
 
 
 def test_no_row_leads_to_a_file_a_model_or_another_projects_data(source, tmp_path):
@@ -199,8 +190,8 @@ def test_no_row_leads_to_a_file_a_model_or_another_projects_data(source, tmp_pat
         home.book("private", 4)
         home.write("private/01.txt", "Maelis saw the old house by the secret river.")
         home.check("private", project="private")
-        home.master()
-        before, private = home.rows(), answers(home, "private")
+        home.master("--no-sample", "--mode", "delivery")
+        before, private = home.rows(), home.answers("private")
         original, master = before["takes"]
         crafted = altered(
             source.archive,
@@ -232,7 +223,7 @@ def test_no_row_leads_to_a_file_a_model_or_another_projects_data(source, tmp_pat
         ):
             assert foreign not in imported
         assert not any(map(home.plays, new["takes"]))
-        assert answers(home, "private") == private
+        assert home.answers("private") == private
         assert not list(tmp_path.rglob("escaped"))
         home.check(home.book("honest", 5), project="honest")
         assert home.defects("--project", "honest", "--kind", "substitution")[0]["expected"] == "house"

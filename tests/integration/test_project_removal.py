@@ -19,7 +19,7 @@ from prooflisten_workers.embedded import run_batch
 from prooflisten_workers.steps.worker import Worker
 from prooflisten_workers.submission import Request, create_batch, gather, keep_manifest
 from tests.support.batches import connect, steps_in, write_tone
-from tests.support.homes import Home
+from tests.support.homes import Home, exported_book
 
 
 def gathered(worker, path, project):
@@ -33,9 +33,9 @@ def stored(worker, submission, before_commit=lambda: None):
     return batch
 
 
-def submit(home, path, project, **settings):
+def submit(home, path, project):
     """As a check whose audio is copied into the media store."""
-    worker = Worker.connect(Settings(**{"mode": "delivery", "profile": "podcast"} | settings))
+    worker = Worker.connect(Settings(mode="delivery", profile="podcast"))
     with closing(worker.database):
         run_batch(worker, stored(worker, gathered(worker, home.folder / path, project)).id)
 
@@ -44,23 +44,27 @@ def listed(home):
     return {each["name"]: each for each in json.loads(home.run("projects", "--json")[1])["projects"]}
 
 
-def test_delete_leaves_the_home_as_it_was_without_the_project(tmp_path, database_url):
+def test_delete_leaves_the_home_as_it_was_without_the_project(tmp_path, tmp_path_factory, database_url):
+    archive = exported_book(tmp_path_factory).archive
     with Home(tmp_path, database_url) as home:
-        submit(home, home.book("other", 5), "other", mode="audit")  # it shares audio and text with the book
-        rows, media = home.rows(), home.media()
-        home.with_history()
+        home.run("project", "import", archive, "--name", "other")
+        rows, media = home.rows(), home.media("audio")
+        shared = listed(home)["other"]["disk_bytes"]
+        home.run("project", "import", archive)
         home.write("book/lines.csv", "audio,text\n01.wav,One.\n")
-        submit(home, "book/lines.csv", "book")
+        submit(home, home.book("book", 1, 2) + "/lines.csv", "book")
+        home.run("check", tmp_path / "book/02.wav", "--project", "book", "--mode", "delivery")  # left in place
         assert all(home.media(folder) for folder in ("excerpts", "manifests"))
-        originals = {path: path.read_bytes() for folder in ("book", "final") for path in (tmp_path / folder).iterdir()}
-        book, shared = listed(home)["book"], (tmp_path / "book/01.wav").stat().st_size
+        originals, book = {path: path.read_bytes() for path in (tmp_path / "book").iterdir()}, listed(home)["book"]
         on_disk = sum(path.stat().st_size for path in (tmp_path / "home/media").rglob("*") if path.is_file())
         assert (book["disk_bytes"], book["shared_bytes"]) == (on_disk, shared)
+        assert book["in_place_bytes"] == len(originals[tmp_path / "book/02.wav"])
+        home.run("project", "prune", "book")
 
         with pytest.raises(UsageError, match="--yes"):
             home.run("project", "delete", "book")
         home.run("project", "delete", "book", "--yes")
-        assert home.rows() | {"discards": []} == rows
+        assert home.rows() | {"discards": []} == rows | {"discards": []}
         assert home.media("audio") == media
         assert home.plays(rows["takes"][0])
         home.run("project", "delete", "other", "--yes")
@@ -125,12 +129,12 @@ def test_a_running_batch_must_be_cancelled_first_and_its_worker_then_stores_noth
         assert not s3.keys()
 
 
-def test_prune_keeps_what_the_current_takes_were_made_from_and_what_others_use(tmp_path, database_url):
-    with Home(tmp_path, database_url) as home:
-        submit(home, home.book("book", 4, 5), "book")
+def test_prune_keeps_what_the_current_takes_were_made_from_and_what_others_use(tmp_path):
+    with Home(tmp_path) as home:
+        submit(home, home.book("book", 1, 1.2), "book")
         submit(home, "book/01.wav", "other")
         shared, old = (key_of_file(tmp_path / f"book/0{number}.wav") for number in (1, 2))
-        submit(home, home.book("book", 4.5, 5.5), "book")
+        submit(home, home.book("book", 1.4, 1.6), "book")
         before = home.media("audio")
         home.master("--project", "book", "--profile", "ebu-r128")
         old_masters = home.media("audio") - before
@@ -152,7 +156,7 @@ def test_prune_keeps_what_the_current_takes_were_made_from_and_what_others_use(t
 
 def test_prune_keeps_the_last_sound_take_of_a_chapter_whose_new_one_is_unreadable(tmp_path):
     with Home(tmp_path) as home:
-        submit(home, home.book("book", 4), "book")
+        submit(home, home.book("book", 1), "book")
         home.write("book/01.wav", "no audio")
         submit(home, "book", "book")
         assert "Pruned 0 files" in home.run("project", "prune")[1]

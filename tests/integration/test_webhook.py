@@ -97,7 +97,7 @@ def test_each_end_is_announced_whoever_ran_the_batch_but_none_from_before_the_se
         each.database.close()
 
 
-@pytest.mark.parametrize("secret", [None, "a pass phrase, é"])
+@pytest.mark.parametrize("secret", [None, "a pass phrase, é"], ids=["made", "given"])
 def test_check_sends_a_call_that_the_manuals_lines_verify(tmp_path, receiver, monkeypatch, secret):
     monkeypatch.setenv("PROOFLISTEN_WEBHOOK_URL", receiver.url.replace("//", "//me:p%40ss@"))
     monkeypatch.setenv("PROOFLISTEN_WEBHOOK_SECRET", secret or "")

@@ -3,6 +3,8 @@
 import sqlite3
 import zipfile
 from contextlib import closing
+from functools import cache
+from types import SimpleNamespace
 
 import pytest
 import soundfile
@@ -36,11 +38,11 @@ class Home(Studio):
 
     def with_history(self):
         """Project `book` has a replaced take, a chapter that has left, decisions, a logged defect and masters."""
-        self.check(self.book("book", 5, 6, 7))
+        self.check(self.book("book", 5, 3, 4))
         for name in ("03.wav", "03.txt"):
             (self.folder / "book" / name).unlink()
-        self.check(self.book("book", 5, 6.5), references={None: self.folder / "book/01.wav"})
-        self.decide(self.defects("--kind", "substitution")[0], "dismissed", "He may say so")
+        self.check(self.book("book", 5, 3.2), references={None: self.folder / "book/01.wav"})
+        self.decide(self.defects("--project", "book", "--kind", "substitution")[0], "dismissed", "He may say so")
         with Store(Settings().database) as store:
             store.log_defect("book", "export", "WARNING", "No cover yet")
         ffmpeg("-f", "lavfi", "-i", "color=s=16x16", "-frames:v", "1", self.folder / "cover.png")
@@ -52,6 +54,12 @@ class Home(Studio):
     def export(self, name="book"):
         self.run("project", "export", name, "--out", archive := self.folder / f"{name}.zip")
         return archive
+
+    def answers(self, name="book"):
+        listed = self.web.get("/api/projects").json()["projects"]
+        page = self.web.get(f"/page/book?project={next(each['id'] for each in listed if each['name'] == name)}").json()
+        del page["revision"]
+        return {"defects": self.defects("--project", name), "gate": self.gate("--project", name), "page": page}
 
     def plays(self, take):
         return self.web.get(f"/page/takes/{take['id']}/sound?start_s=0&end_s=0.1").status_code == 200
@@ -66,6 +74,15 @@ class Home(Studio):
     def _hear(self, block):
         self.heard += 1
         return hearing(SAID, SAID)
+
+
+@cache
+def exported_book(tmp_path_factory):
+    """Made once for all tests."""
+    with Home(tmp_path_factory.mktemp("exported")) as home:
+        home.check(home.book("other", 1), mode="delivery")  # so that the book's ids do not start at 1
+        home.with_history()
+        return SimpleNamespace(folder=home.folder, archive=home.export(), answers=home.answers())
 
 
 def altered(archive, out, *statements, **members):
