@@ -9,6 +9,7 @@ from wavinfo import WavInfoReader
 
 from prooflisten.audio import wav_writer
 from prooflisten.audio.edit_list import Edit, Pickup, Role
+from prooflisten.audio.wav import read_header
 from prooflisten.errors import AudioError
 from prooflisten.production.editing import Recipe, edit
 from prooflisten.production.editing.reaper import reaper_project
@@ -119,6 +120,12 @@ def test_a_retake_goes_and_the_narrators_own_pause_stays(bench, raw, edited):
     assert bench.edit_list.joins[0].warnings == ()
 
 
+def test_a_whisper_between_two_retakes_stays(bench):
+    reading = Reading("-1 A2 -.7 X1 -.5 b.5 -.5 Y1 -1 B2 -1")
+    found = bench.edit(reading, retake(reading), retake(reading, "Y"))
+    assert [name for name, _ in found] == list("-A-b-B-")
+
+
 def test_with_no_pause_the_cut_is_still_made_and_the_join_says_so(bench):
     reading = Reading("-1 A2 X1 -1 B2 -1")
     found = bench.edit(reading, retake(reading, outside_s=0))
@@ -214,10 +221,8 @@ def test_a_chapter_of_a_longer_file_is_edited_alone(bench):
 def test_a_file_too_large_for_wav_is_rf64(bench):
     reading = Reading("-1 A1 -.7 X1 -1 B1 -1")
     bench.edit(reading, retake(reading))
-    header = wav_writer._header(wav_writer.WavHeader(**_FORM), 2**33, 2**33 + 72)
+    with bench.path.open("rb") as file:
+        header = wav_writer._header(read_header(file, "edited.wav"), 2**33, 2**33 + 72)
     assert header[:4] == b"RF64"
     samples = bench.path.read_bytes()[len(header) :][:64_000]
     assert np.array_equal(soundfile.read(io.BytesIO(header + samples), 32_000)[0], bench.samples[:32_000, 0])
-
-
-_FORM = {"rate": 16_000, "channels": 1, "sample_bytes": 2, "is_float": False, "data_start": 0, "declared_bytes": None}

@@ -80,10 +80,9 @@ class _OwnFiles:
     def __init__(self, worker: Worker, derived: Derived) -> None:
         its_batches = select(Batch.id).filter_by(project_id=derived.project.id, makes=derived.making)
         source = aliased(Take)
-        takes = select(Take.audio_key, Take.audio_path, source.audio_key).join(
-            Production, Production.take_id == Take.id
-        )
-        takes = takes.join(source, source.id == Production.source_take_id).where(Take.batch_id.in_(its_batches))
+        takes = select(Take.audio_key, Take.audio_path, source.audio_key).where(Take.batch_id.in_(its_batches))
+        takes = takes.join(Production, Production.take_id == Take.id)
+        takes = takes.join(source, source.id == Production.source_take_id)
         with worker.database.read() as session:
             self._keys = set(session.scalars(select(Extra.audio_key).where(Extra.batch_id.in_(its_batches))))
             made = session.execute(takes).all()

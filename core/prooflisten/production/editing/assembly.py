@@ -32,6 +32,12 @@ class _Hole:
     after: Pause
     placed: list[_Placed]
 
+    def touches(self, later: _Placed) -> bool:
+        """A faint sound beside a pickup is a breath. Between two retakes it may be a whispered word, and stays."""
+        if later.edit.pickup or self.placed[-1].edit.pickup:
+            return later.before.gap_s[0] <= self.after.gap_s[1]
+        return later.before.earliest_s <= self.after.latest_s
+
 
 class Assembly:
     def __init__(self, take: PcmFile, edits: Sequence[Edit], pickups: PickupFiles) -> None:
@@ -55,8 +61,8 @@ class Assembly:
 
     def _holes(self) -> list[_Hole]:
         holes: list[_Hole] = []
-        for placed in sorted(map(self._placed, self._edits), key=lambda p: (p.before.gap_s, p.edit.start_s)):
-            if holes and placed.before.gap_s[0] <= holes[-1].after.gap_s[0]:  # no speech is kept between them
+        for placed in sorted(map(self._placed, self._edits), key=lambda p: (p.before.earliest_s, p.after)):
+            if holes and holes[-1].touches(placed):
                 holes[-1].after = max(holes[-1].after, placed.after)
                 holes[-1].placed.append(placed)
             else:

@@ -59,7 +59,8 @@ class Contour:
     def pause_at(self, time_s: float, slack_s: float) -> Pause:
         """The pause that is meant by a time which may be `slack_s` out. Failing one, the quietest point in reach."""
         first, levels, _ = self._nearby(time_s := min(max(time_s, 0), self.length_s))
-        floor_db, loud_db = _floor_and_loud_db(levels)
+        floor_db, loud_db = np.quantile(levels, (0.05, 0.95))
+        floor_db = min(floor_db, loud_db - HIGHEST_FLOOR_DB)
         is_first, is_last = first == 0, first + len(levels) == len(self._levels)
         levels = np.pad(levels, (BEYOND * is_first, BEYOND * is_last), constant_values=floor_db)
         times_s = (np.arange(len(levels) + 1) + first - BEYOND * is_first) / FRAMES_PER_S
@@ -109,7 +110,7 @@ class Contour:
     def room_tone(self, time_s: float) -> list[Span]:
         """The stretches nearby in which nothing sounds but the room, the longest first."""
         first, levels, _ = self._nearby(time_s)
-        floor_db, loud_db = _floor_and_loud_db(levels)
+        floor_db, loud_db = np.quantile(levels, (0.05, 0.95))
         found = _inner(runs(levels <= max(floor_db + OVER_DIP_DB, loud_db - INAUDIBLE_DB)), first)
         return sorted(found, key=lambda span: span[0] - span[1])
 
@@ -121,11 +122,6 @@ class Contour:
 def sounding_db(levels: Floats) -> float:
     sounding = levels[levels >= np.quantile(levels, 0.95) - SPEECH_DB]
     return float(decibels(np.mean(10 ** (sounding / 10))))
-
-
-def _floor_and_loud_db(levels: Floats) -> tuple[float, float]:
-    floor_db, loud_db = np.quantile(levels, (0.05, 0.95)).tolist()
-    return min(floor_db, loud_db - HIGHEST_FLOOR_DB), loud_db
 
 
 def _inner(quiet: Iterable[tuple[int, int]], first: int) -> Iterator[Span]:

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from prooflisten.checks.aspects import Aspect
-from prooflisten.reports.exports import MARKERS, TRANSCRIPTS, defects_to_list, known_format
+from prooflisten.reports.exports import CUED, MARKERS, TRANSCRIPTS, defects_to_list, known_format
 from prooflisten.reports.exports.regenerate import failed_takes, listed_lines
 from prooflisten.reports.selection import Selection
 from prooflisten.store.media import MediaStore
@@ -36,7 +36,8 @@ def gaps_in(session: Session, selection: Selection, form: str, *, accepted_only:
         outdated = set(session.scalars(due.where(Chapter.project_id == selection.project.id)))
         outdated -= {take.chapter_id for take in unheard}
         gaps += _some([t for t in finished if t.chapter_id in outdated], selection, ("needs", "need"), "proofing again")
-    if form in MARKERS and any(d["chapter_id"] is None for d in defects_to_list(session, selection, accepted_only)):
+    marked = defects_to_list(session, selection, accepted_only) if form in (*MARKERS, CUED) else []
+    if any(defect["chapter_id"] is None for defect in marked):
         gaps.append("defects of the whole book have no marker, and are only in the pickups")
     return gaps
 
