@@ -101,3 +101,10 @@ def test_a_submitted_batch_that_no_host_can_decode_has_no_time_left(ledger, colu
     ledger.finished_batch()
     ledger.hosts(1, **{column: utc_now() + timedelta(minutes=minutes)})
     assert time_left_s(ledger.session, ledger.queued_batch(600, runner=Runner.CLUSTER)) is None
+
+
+def test_the_servers_batches_take_turns_on_its_one_host(ledger):
+    ledger.finished_batch()
+    long, short = (ledger.queued_batch(seconds, runner=Runner.SERVER) for seconds in (3000, 300))
+    assert time_left_s(ledger.session, long) == pytest.approx(402 + 42, abs=1)
+    assert 42 < time_left_s(ledger.session, short) < 3 * 42

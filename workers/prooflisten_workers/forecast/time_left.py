@@ -8,14 +8,15 @@ from sqlalchemy.orm import Session
 from prooflisten.store.database import now
 from prooflisten.store.progress import RECOGNISER_SILENCE_S
 from prooflisten.store.step_graph import RECOGNISE
-from prooflisten.store.tables import Batch, Host, HostFault, Runner
+from prooflisten.store.tables import Batch, BatchState, Host, HostFault, Runner
 from prooflisten.timing.stopwatch import Stopwatch
 from prooflisten_workers.forecast.costs import History
-from prooflisten_workers.forecast.model import finish_times
+from prooflisten_workers.forecast.model import finish_times, idle_hosts
 from prooflisten_workers.forecast.plans import plan_of_rest
 from prooflisten_workers.scheduling.backlog import IS_SCHEDULED
 from prooflisten_workers.scheduling.policy import HostState
 
+TAKE_TURNS = Runner.CLUSTER, Runner.SERVER  # all the batches of such a runner share one forecast
 KEPT_FOR = 30  # times as long as it took to make, so that watching a huge batch takes little from it
 
 
@@ -30,7 +31,7 @@ _latest: dict[object, _Forecast] = {}
 
 def time_left_s(session: Session, batch: Batch) -> float | None:
     """None if no such work has been timed yet, or if nothing can run the batch."""
-    key = session.get_bind().engine.url, Runner.CLUSTER if batch.runner == Runner.CLUSTER else batch.id
+    key = session.get_bind().engine.url, batch.runner if batch.runner in TAKE_TURNS else batch.id
     kept = _latest.get(key)
     if kept is None or batch.id not in kept.finish_s or kept.age.elapsed_s > KEPT_FOR * kept.took_s:
         watch = Stopwatch()
@@ -42,13 +43,14 @@ def time_left_s(session: Session, batch: Batch) -> float | None:
 def forecast(session: Session, batch: Batch) -> dict[int, float | None]:
     """The seconds left for this batch, and for each other that shares its workers."""
     history = History(session)
-    if batch.runner != Runner.CLUSTER:
+    if batch.runner not in TAKE_TURNS:
         plan = plan_of_rest(session, batch, history.costs_for(batch), history.work_s)
         return {batch.id: plan.work_s if plan else None}  # its lanes share one host, as the costs assume
-    queued = select(Batch).where(IS_SCHEDULED)
+    queued = select(Batch).where(Batch.runner == batch.runner, Batch.state.in_([BatchState.QUEUED, BatchState.RUNNING]))
     batches = {one.id: one for one in (*session.scalars(queued), batch)}
     plans = [plan_of_rest(session, one, history.costs_for(one), history.work_s) for one in batches.values()]
-    finish_s = finish_times([plan for plan in plans if plan], _recognisers(session))
+    hosts = _recognisers(session) if batch.runner == Runner.CLUSTER else idle_hosts(1)
+    finish_s = finish_times([plan for plan in plans if plan], hosts)
     return {batch_id: finish_s.get(batch_id) for batch_id in batches}
 
 

@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 IS_SERVED = Batch.runner == Runner.SERVER
 LOOK_S = 2.0  # for work that another process has queued, and after a crash
 MENDING_S = 10.0  # between tries while the disk is full or the database is away
+HANDING_BACK_S = 10.0  # at most, so that a database that is away does not hold up a stop
 MODELS_KEPT_S = 600.0
 
 
@@ -49,7 +50,7 @@ class BatchRunner:
         self._child.close()
         self.wake()
         if self._thread.is_alive():
-            self._thread.join(LOOK_S)
+            self._thread.join(HANDING_BACK_S)
 
     def _keep_running(self) -> None:
         worked_at, trouble = time.monotonic(), None

@@ -187,21 +187,23 @@ def reference_clip(
     media: MediaStore,
     name: str | None = None,
 ) -> Json:
+    """`name` is that of an uploaded clip."""
+    field = "reference" if name else "--reference"
     if character is not None:
         known = {entry.character.casefold(): entry.character for entry in entries if entry.character}
         if character.casefold() not in known:
             names = ", ".join(sorted(known.values())) or "none"
-            raise UsageError(f"--reference: no chapter has the character {character!r}; the characters are: {names}")
+            raise UsageError(f"{field}: no chapter has the character {character!r}; the characters are: {names}")
         character = known[character.casefold()]
     try:
         duration_s = probe(clip, settings, name=name)
     except AudioError as error:
-        raise UsageError(f"--reference: {error}") from error
+        raise UsageError(f"{field}: {error}") from error
     if duration_s < SHORTEST_SPEECH_S:
         raise UsageError(
-            f"--reference: {name or clip} lasts {duration_s:.1f} s; a voice needs {SHORTEST_SPEECH_S:g} s of speech"
+            f"{field}: {name or clip} lasts {duration_s:.1f} s; a voice needs {SHORTEST_SPEECH_S:g} s of speech"
         )
     stored = _read_audio(clip, media)
     if stored.problem:
-        raise UsageError(f"--reference: {stored.problem.message}")
+        raise UsageError(f"{field}: {stored.problem.message}")
     return {"character": character, "name": name or clip.name, "key": stored.key}
