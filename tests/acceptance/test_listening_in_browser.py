@@ -127,7 +127,8 @@ def test_a_defect_is_marked_by_keyboard_by_mouse_and_by_touch(served, opened, re
 
 
 def test_retakes_are_skipped_unless_they_are_wanted(served, opened):
-    retakes = [RETAKE.defect("Abandoned", start_s=start_s, end_s=start_s + 30) for start_s in (0.3, 30.3)]
+    context = {"details": {"pauses": [[0, 0], [0, 0]]}}
+    retakes = [RETAKE.defect("Abandoned", start_s=at_s, end_s=at_s + 30, context=context) for at_s in (0.3, 30.3)]
     page = opened(served.read_aloud("1.wav", TEXT, retakes))
     page.get_by_role("button", name="Play").click()
     wait_until(lambda: player(page, "audio.currentTime") > 60.3)

@@ -1,9 +1,8 @@
-// Opening a chapter, following the database, and the keys.
+// Opening a chapter, following the database, and starting up.
 
 const [ASK_EVERY_MS, AHEAD_S] = [5000, 60];
 const KEPT_SETTINGS = { speed: "value", "skip-retakes": "checked", "go-on": "checked", shortcuts: "checked" };
 let opening = 0; // counts, so that a slow answer about an earlier chapter is dropped
-let anchorWord = null; // where a selection by keyboard began
 
 const fetchChapter = (id) => requestJson(`/page/listen/${id}`);
 const fetchText = (takeId) => requestJson(`/page/takes/${takeId}/text`);
@@ -83,9 +82,10 @@ async function catchUp() {
     const open = () => ($("text").focus(), openChapter(chapter.id));
     return showNews("This chapter has a newer take. ", html("button", { onclick: open }, "Open it"));
   }
-  const changed = Object.keys(fresh).filter((key) => JSON.stringify(fresh[key]) !== JSON.stringify(chapter[key]));
+  const looks = (value) => JSON.stringify(value, (name, each) => (name === "played_s" ? undefined : each));
+  const changed = Object.keys(fresh).filter((key) => looks(fresh[key]) !== looks(chapter[key]));
   Object.assign(chapter, fresh);
-  if (changed.includes("defects")) drawDefects();
+  if (changed.includes("defects") || firstToList() !== listedFrom) drawDefects();
   if (changed.includes("chapters")) drawChapters();
   if (!text.paragraphs.length && (changed.includes("is_checked") || !fresh.is_checked)) await openText(mine).catch(() => {});
 }
@@ -96,86 +96,6 @@ async function follow() {
   const next = !audio.paused && chapter.duration_s - nowPlaying() < AHEAD_S && nextToPlay();
   if (next) askAhead(next.take_id, next.take_id).catch(() => {});
   setTimeout(follow, ASK_EVERY_MS);
-}
-
-/** Words that were skipped share one time, so the keys count words and not seconds. */
-let chosenWord = null;
-const wordInHand = () => (isGiven(chosenWord) && wordAt(text.starts_s[chosenWord]) === spokenWord ? chosenWord : spokenWord);
-
-function goToWord(wanted, selects = false) {
-  if (!text.paragraphs.length) return;
-  if (selects) audio.pause();
-  anchorWord = selects ? (selectedWords() && anchorWord) ?? withinText(wordInHand()) : null;
-  chosenWord = withinText(wanted);
-  seek(text.starts_s[chosenWord]);
-  const words = [anchorWord ?? chosenWord, chosenWord].sort((a, b) => a - b);
-  if (selects) selectWords(...words);
-  else getSelection().removeAllRanges();
-  if (audio.paused) fill($("spoken"), wording(...words).slice(-200), selects && ", selected");
-}
-
-function goToParagraph(by) {
-  const at = paragraphIndexOf(withinText(wordInHand()));
-  goToWord(text.paragraphs[at + by]?.first ?? by * Infinity);
-}
-
-/** Counted from where `playDefect` starts. */
-function goToDefect(by) {
-  const from_s = nowPlaying() + LEAD_IN_S;
-  const faults = chapter.defects.filter((defect) => !defect.is_cut);
-  const found = by > 0 ? faults.find((d) => d.start_s > from_s + 0.01) : faults.findLast((d) => d.start_s < from_s - 2 * LEAD_IN_S);
-  if (found) playDefect(found);
-  toast(found ? found.message : `No ${by > 0 ? "later" : "earlier"} defect`);
-}
-
-function changeSpeed(by) {
-  $("speed").selectedIndex = Math.max(0, Math.min($("speed").length - 1, $("speed").selectedIndex + by));
-  $("speed").dispatchEvent(new Event("change"));
-  toast(`Speed ${$("speed").value}×`);
-}
-
-const step = (by) => () => seek(nowPlaying() + by * STEP_S);
-const KEYS = {
-  m: markHere,
-  b: step(-1),
-  f: step(1),
-  j: () => goToDefect(1),
-  k: () => goToDefect(-1),
-  "-": () => changeSpeed(-1),
-  "+": () => changeSpeed(1),
-  "=": () => changeSpeed(1),
-  "[": () => turnTo(neighbour(-1)),
-  "]": () => turnTo(neighbour(1)),
-  "?": () => $("keys").showModal(),
-};
-const wordKey = (by) => (event) => {
-  const isRightToLeft = spokenWord >= 0 && getComputedStyle(paragraphOf(spokenWord).element).direction === "rtl";
-  goToWord(wordInHand() + (isRightToLeft ? -by : by), event.shiftKey);
-};
-const TEXT_KEYS = {
-  arrowleft: wordKey(-1),
-  arrowright: wordKey(1),
-  arrowup: () => goToParagraph(-1),
-  arrowdown: () => goToParagraph(1),
-  enter: togglePlay,
-};
-// On its own, a slider moves by a hundredth of the chapter.
-const SLIDER_KEYS = { arrowleft: step(-1), arrowdown: step(-1), arrowright: step(1), arrowup: step(1) };
-
-function actionFor({ key: typed, target }) {
-  const key = typed.toLowerCase();
-  if (key === "escape") return hideToast;
-  if (key === " ") return !target.matches("button, select, [type=checkbox]") && togglePlay;
-  if (target === $("text") && ["pageup", "pagedown", "home", "end"].includes(key)) stopFollowing();
-  const own = target === $("position") ? SLIDER_KEYS : [$("text"), document.body].includes(target) && TEXT_KEYS;
-  return own[key] ?? ($("shortcuts").checked && KEYS[key]);
-}
-
-function onKey(event) {
-  const action = chapter && isPlainKey(event) && actionFor(event);
-  if (!action) return;
-  event.preventDefault();
-  action(event);
 }
 
 function onTextClick(event) {

@@ -1,12 +1,11 @@
 // Marking a defect of one's own, and changing it.
 
-const [MOMENT_S, CONTEXT_WORDS, LONGEST_QUOTE] = [2, 5, 400];
+const [MOMENT_S, CONTEXT_WORDS, QUOTED_WORDS] = [2, 5, 25];
 let marking = null; // { chapter, defect, words, span, hasMoved, resumes }; `words` are the first and the last
-let pressedWith = null; // a touch on a button clears the selection before the click comes
 
 /** Those of the selection, or else the word being read. A defect that is just there already is changed. */
-function markHere() {
-  const words = selectedWords() ?? pressedWith ?? (spokenWord >= 0 ? [spokenWord, spokenWord] : null);
+function markHere(selected = selectedWords()) {
+  const words = selected ?? (spokenWord >= 0 ? [spokenWord, spokenWord] : null);
   const isThere = (defect) => defect.is_own && words && String(wordsOf(defect)) === String(words);
   if (chapter?.duration_s) openMarking(chapter.defects.find(isThere), words);
 }
@@ -29,9 +28,10 @@ function drawQuote() {
   if (!marking.words) return fill($("quoted"), marking.span.map((time_s) => clockTime(time_s, 1)).join(" to "));
   const [first, last] = marking.words;
   const [from, to] = [withinText(first - CONTEXT_WORDS), withinText(last + CONTEXT_WORDS)];
-  const own = wording(first, last);
-  const [before, after] = [wording(from, first).slice(0, -spelling(first).length), wording(last, to).slice(spelling(last).length)];
-  const shown = own.length > LONGEST_QUOTE ? `${own.slice(0, LONGEST_QUOTE / 2)} … ${own.slice(-LONGEST_QUOTE / 2)}` : own;
+  const isLong = last - first > 2 * QUOTED_WORDS;
+  const shown = isLong ? `${wording(first, first + QUOTED_WORDS)} … ${wording(last - QUOTED_WORDS, last)}` : wording(first, last);
+  const before = wording(from, first).slice(0, -spelling(first).length);
+  const after = wording(last, to).slice(spelling(last).length);
   const aside = (words) => html("span", { class: "quiet", "aria-hidden": "true" }, words);
   fill($("quoted"), aside(before), html("mark", { class: "ERROR own" }, shown), aside(after));
 }
@@ -76,9 +76,9 @@ async function finishMarking(method, path, body, done) {
 }
 
 function setUpMarking() {
+  let pressedWith; // a touch on a button clears the selection before the click comes
   $("mark").addEventListener("pointerdown", () => (pressedWith = selectedWords()));
-  $("mark").addEventListener("pointercancel", () => (pressedWith = null));
-  $("mark").addEventListener("click", () => (markHere(), (pressedWith = null)));
+  $("mark").addEventListener("click", (event) => markHere(event.detail ? pressedWith : selectedWords()));
   for (const button of $("edges").querySelectorAll("button")) button.addEventListener("click", () => moveEdge(button.dataset));
   $("note").addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.isComposing) return;

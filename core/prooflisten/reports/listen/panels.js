@@ -1,6 +1,7 @@
 // Beside the text: the chapter's defects, the book's chapters, and how much of each has been played.
 
-const MOST_LISTED = 300; // defects, around the place that is playing
+const LISTED_STEP = 100; // three times as many defects are listed, around the place that is playing
+let listedFrom = 0;
 
 const reviewAddress = (defect) =>
   `/projects/${chapter.project_id}#chapter=${chapter.id}${defect?.key ? `&defect=${defect.key}` : ""}`;
@@ -25,11 +26,15 @@ function drawHeading() {
   $("tabs").hidden = false;
 }
 
+function firstToList() {
+  const passed = countUpTo(chapter.defects, nowPlaying(), (defect) => defect.start_s);
+  return Math.max(0, Math.min(passed - (passed % LISTED_STEP) - LISTED_STEP, chapter.defects.length - 3 * LISTED_STEP));
+}
+
 function drawDefects() {
   const { defects } = chapter;
-  const passed = countUpTo(defects, nowPlaying(), (defect) => defect.start_s);
-  const first = Math.max(0, Math.min(passed - MOST_LISTED / 3, defects.length - MOST_LISTED));
-  const listed = defects.filter((defect, at) => defect.is_own || (first <= at && at < first + MOST_LISTED));
+  listedFrom = firstToList();
+  const listed = defects.filter((defect, at) => defect.is_own || (listedFrom <= at && at < listedFrom + 3 * LISTED_STEP));
   const others = defects.length - listed.length;
   redraw($("defects"), [
     listed.map(defectRow),

@@ -1,6 +1,7 @@
 // Playing. The server offers a take as one WAV file, and the browser fetches the parts that it needs.
 
 const [STEP_S, LEAD_IN_S] = [5, 2];
+const UNSAVED = "Your place is not saved yet";
 const audio = $("audio");
 let chapter = null;
 let skipped = []; // spans that count as played
@@ -106,15 +107,20 @@ const stopFollowing = () => ($("follow").hidden = !text.paragraphs.length);
 /** It sends all of this visit, so a request that fails is made good by the next. */
 async function saveProgress() {
   const spans = Array.from({ length: audio.played.length }, (_, at) => [audio.played.start(at), audio.played.end(at)]);
-  const [saved, body] = [chapter, JSON.stringify({ position_s: last_s, spans: [...spans, ...skipped] })];
+  const rounded = [...spans, ...skipped].map((span) => span.map((time_s) => Number(time_s.toFixed(2))));
+  const [saved, body] = [chapter, JSON.stringify({ position_s: last_s, spans: rounded })];
   if (!spans.length || body === sent) return;
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body, keepalive: true };
   try {
     saved.played = await requestJson(`/page/takes/${saved.take_id}/played`, {}, options);
-    if (saved === chapter) [sent] = [body, drawProgress()];
   } catch (error) {
-    toast(`Your place is not saved yet, because ${error.message}`, true);
+    const problem = `${UNSAVED}, because ${error.message}`;
+    return problem === $("toast").textContent || toast(problem, true);
   }
+  if ($("toast").textContent.startsWith(UNSAVED)) hideToast();
+  if (saved !== chapter) return;
+  sent = body;
+  drawProgress();
 }
 
 /** The player says only that it failed. The server says why. */

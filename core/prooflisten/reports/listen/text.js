@@ -68,7 +68,9 @@ function markText(defects) {
       byParagraph.get(paragraph).push({ ...defect, first: first - paragraph.first, last: last - paragraph.first });
   }
   for (const [paragraph, own] of byParagraph) {
-    if (paragraph.marked !== (paragraph.marked = JSON.stringify(own))) fill(paragraph.element, markedUp(paragraph, own));
+    const marked = JSON.stringify(own);
+    if (marked !== paragraph.marked) fill(paragraph.element, markedUp(paragraph, own));
+    paragraph.marked = marked;
   }
   showSpokenWord(spokenWord);
 }
