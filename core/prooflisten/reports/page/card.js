@@ -35,7 +35,6 @@ function defectCard(defect) {
         severityIcon(defect.severity),
         html("span", {}, facts.filter(Boolean).join(" · ")),
         html("span", { id: "card-tags" }, stateTags([defect])),
-        isServed && canPlay(defect) && html("a", { id: "listen-on", href: listeningAddress() }, "Listen from here"),
       ),
       html("h2", {}, endsWithFix ? defect.message.slice(0, -defect.fix.length - 2) : defect.message),
       html(
@@ -48,7 +47,7 @@ function defectCard(defect) {
       ),
     ),
     canPlay(defect)
-      ? html("div", { class: "listen" }, playButton(), closeUp(defect))
+      ? html("div", { class: "listen" }, playButton(), closeUp(defect), isServed && listenOnLink())
       : defect.play && defect.kind !== "delivery" && html("p", { class: "quiet" }, NO_SOUND),
     slotsOf("card"),
     defect.item.count > 1 && placesStrip(defect),
@@ -58,6 +57,8 @@ function defectCard(defect) {
 
 const NO_SOUND =
   "This report has no sound for this defect: it was full, or the file had moved. prooflisten serve plays every file that is in place.";
+
+const listenOnLink = () => html("a", { id: "listen-on", href: listeningAddress() }, "Listen from here");
 
 const playButton = () =>
   html(
