@@ -388,6 +388,8 @@ def test_an_empty_or_partial_export_says_so(page, served):
     page.get_by_label("Only accepted").check()
     page.get_by_role("button", name="XLSX").click()
     expect(page.locator("#export-status")).to_contain_text("Not exported: there is nothing to list")
+    page.get_by_role("button", name="Failed lines").click()
+    expect(page.locator("#export-status")).to_contain_text("check the book from its manifest")
 
 
 def test_an_unknown_address_says_so_and_leads_back(page, served):

@@ -127,3 +127,13 @@ def test_a_decision_on_a_finished_chapter_outlasts_the_rest_of_its_batch(tmp_pat
         found = [(each["file"], each["decision"], each["note"]) for each in studio.defects()]
         assert found == [("1.wav", "dismissed", "fine"), ("2.wav", None, None)]
         assert [chapter["passed"] for chapter in studio.gate()["chapters"]] == [True, False]
+
+
+def test_the_page_exports_the_failed_lines_of_a_manifest(tmp_path):
+    with Studio(tmp_path) as studio:
+        for name, reading in {"1": "right", "2": "skips"}.items():
+            studio.record(f"{name}.wav", said(name, reading))
+        lines = [f'{name}.wav,"{STORIES[name]}"' for name in "12"]
+        studio.check(studio.write("lines.csv", "\n".join(["audio,text", *lines])))
+        answer = studio.web.get("/page/export?project=1&form=regenerate")
+    assert answer.text.splitlines() == ["audio,text", lines[1]]

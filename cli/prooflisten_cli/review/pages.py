@@ -87,7 +87,7 @@ def news(store: Store, scope: Shown) -> Response:
 @router.put("/page/defects/{defect_id}/decision")
 def decide(store: Store, defect_id: Id, rulings: list[SharedRuling]) -> Response:
     """Unlike the API it does not answer with the defect, which may have a place in every file."""
-    by_place = {}
+    by_place: dict[int, decisions.Ruling] = {}
     for each in rulings:
         by_place |= dict.fromkeys(each.ids, decisions.Ruling(**each.model_dump(exclude_unset=True, exclude={"ids"})))
     with store.database.write() as session:

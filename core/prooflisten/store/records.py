@@ -1,6 +1,6 @@
 """The rows that queries give. They go out as JSON just as they are, so their keys are public."""
 
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 from prooflisten.findings import Context, Json
 
@@ -23,7 +23,6 @@ class DefectRecord(TypedDict):
     batch_id: int | None  # None if a caller logged it against the project
     decision: str | None
     note: str | None
-    fingerprint: NotRequired[str | None]  # private, so only there if it was asked for
 
 
 class ItemRecord(DefectRecord):

@@ -37,7 +37,7 @@ class Tally(Verdict):
 def verdicts(session: Session, project_ids: Collection[int]) -> dict[int, Verdict]:
     in_books = select(Chapter.project_id).where(Chapter.project_id.in_(project_ids), Chapter.shown_take_id.is_not(None))
     in_books = in_books.group_by(Chapter.project_id)
-    chapters = dict(session.execute(in_books.add_columns(func.count())).all())
+    chapters = dict[int, int](session.execute(in_books.add_columns(func.count())).all())
     short = Shortfalls(project_ids).rows().subquery()
     troubled = in_books.join(short, short.c.chapter_id == Chapter.id).add_columns(
         func.count(Chapter.id.distinct()), func.count(case((~short.c.of_delivery, 1)))

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import starmap
 
 from pydantic import BaseModel
 from sqlalchemy import func, literal, select
@@ -152,7 +153,7 @@ def _places(session: Session, extent: Extent, *, with_wording: bool) -> list[Pla
         wording,
     ).outerjoin_from(DefectRow, Chapter)
     query = query.where(*in_scope(session, extent.scope)).order_by(*IN_BOOK_AND_TIME_ORDER)
-    return [Place(*row) for row in session.connection().execute(query).all()]
+    return list(starmap(Place, session.connection().execute(query).all()))
 
 
 def _or_start(value: float | None) -> float:

@@ -33,7 +33,7 @@ def reasons_of(session: Session, extent: Extent, takes: Sequence[Take]) -> dict[
     if extent.batch:
         unfinished = [not_checked(extent.batch.id, extent.batch.state)]
         return {take.chapter_id: unfinished if take.passed is None else take.reasons for take in takes}
-    reasons = {}
+    reasons: dict[int, list[str]] = {}
     for some in in_chunks(take.chapter_id for take in takes):
         shortfalls = Shortfalls([extent.project.id], some)
         reasons |= shortfalls.reasons(session, shortfalls.defects(session))

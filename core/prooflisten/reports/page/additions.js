@@ -30,7 +30,7 @@ async function drawAddition(addition, turn) {
   if (turn === addition.turn) keepingFocus(() => fill(addition.slot, content));
 }
 
-/** After a change on the server: fetches the book, and draws every addition again. */
+/** Fetches the book, and draws every addition again. It waits for all that is `inTurn`, so never await it there. */
 function fetchAgain() {
   book.revision = null;
   return catchUp();
