@@ -21,7 +21,7 @@ from prooflisten_cli.review.studio.workflow import progress_document, results_do
 from prooflisten_workers.forecast import time_left_s
 
 PAGE = f"{__package__}.page"
-UPLOADING = ("common.js", "sha256.js", "sender.js", "drop.js", "forms.js")
+UPLOADING = ("common.js", "sha256.js", "sender.js", "files.js", "drop.js", "forms.js")
 STUDIO = Screen(
     package=PAGE,
     body="studio.html",

@@ -38,7 +38,13 @@ function drawBook(book) {
   redraw(
     $("verdict"),
     verdictTag(book),
-    html("strong", {}, book.is_at_work ? counted(book.chapters, "chapter") : `${passing} of ${counted(book.chapters, "chapter")} passing`),
+    html(
+      "strong",
+      {},
+      book.is_at_work
+        ? counted(book.chapters, "chapter")
+        : `${passing} of ${counted(book.chapters, "chapter")} passing`,
+    ),
     book.to_come > 0 && html("span", {}, `${book.to_come} still to come`),
     openCounts(book, true),
   );

@@ -4,7 +4,11 @@ const data = JSON.parse($("data").textContent);
 const ASK_EVERY_MS = 2000;
 
 const post = (path, body = {}) =>
-  requestJson(path, {}, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+  requestJson(
+    path,
+    {},
+    { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) },
+  );
 
 const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
 const someOf = (names) => names.slice(0, 3).join(", ") + (names.length > 3 ? ` and ${names.length - 3} more` : "");
@@ -18,12 +22,15 @@ function redraw(element, ...children) {
 }
 
 function adoptChildren(element, model) {
-  const identity = (node) => `${node.nodeName} ${node.dataset?.key ?? (node.nodeName === "BUTTON" && node.textContent)}`;
+  const identity = (node) =>
+    `${node.nodeName} ${node.dataset?.key ?? (node.nodeName === "BUTTON" && node.textContent)}`;
   const known = new Map([...element.childNodes].map((node) => [identity(node), []]));
   for (const node of element.childNodes) known.get(identity(node)).push(node);
   const nodes = [...model.childNodes].map((fresh) => adoptNode(known.get(identity(fresh))?.shift(), fresh));
   for (const unused of [...known.values()].flat()) unused.remove();
-  nodes.forEach((node, at) => node === element.childNodes[at] || element.insertBefore(node, element.childNodes[at] ?? null));
+  for (const [at, node] of nodes.entries()) {
+    if (node !== element.childNodes[at]) element.insertBefore(node, element.childNodes[at] ?? null);
+  }
 }
 
 function adoptNode(node, fresh) {

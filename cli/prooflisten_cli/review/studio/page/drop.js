@@ -3,36 +3,6 @@
 const FILES_LISTED = 100;
 const DRAW_EVERY_MS = 150;
 
-const isHidden = (name) => name.split("/").some((part) => /^(\.|~\$|__MACOSX$)/.test(part));
-const hasSuffix = (name, suffixes) => suffixes.some((suffix) => name.toLowerCase().endsWith(suffix));
-const inNaturalOrder = new Intl.Collator([], { numeric: true }).compare;
-
-function fileSize(bytes) {
-  const power = Math.min(4, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
-  return `${(bytes / 1000 ** power).toFixed(power > 1 ? 1 : 0)} ${["bytes", "kB", "MB", "GB", "TB"][power]}`;
-}
-
-async function filesUnder(entry) {
-  const promised = (call) => new Promise(call);
-  if (entry.isFile) return [[entry.fullPath.slice(1), await promised(entry.file.bind(entry))]];
-  const [reader, found] = [entry.createReader(), []];
-  // A folder is listed some entries at a time.
-  for (let some; (some = await promised(reader.readEntries.bind(reader))).length; ) {
-    found.push(...(await Promise.all(some.filter(({ name }) => !isHidden(name)).map(filesUnder))));
-  }
-  return found.flat();
-}
-
-async function filesDropped(transfer) {
-  const items = [...transfer.items].filter(({ kind }) => kind === "file");
-  const read = (item, entry = item.webkitGetAsEntry(), file = item.getAsFile()) =>
-    entry?.isDirectory ? filesUnder(entry) : [[file.name, file]];
-  return (await Promise.all(items.map((item) => read(item)))).flat();
-}
-
-// A file that misses its mark must not replace the page, and so stop the others.
-for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
-
 class Drop {
   sender = new Sender(() => (this.#timer ??= setTimeout(() => this.#draw(), DRAW_EVERY_MS)));
   #timer = null;
@@ -101,7 +71,7 @@ class Drop {
       const entries = [...this.sender.files.values()];
       try {
         const answer = await start(entries.map(described));
-        for (const entry of entries) if (this.sender.files.get(entry.name) === entry) this.sender.files.delete(entry.name);
+        this.sender.forget(entries);
         this.#remark = "";
         this.#noteFiles();
         return answer;
@@ -138,7 +108,9 @@ class Drop {
   #noteFiles() {
     const { element, onchange } = this.#options;
     const note = JSON.stringify({ files: someOf(this.names), until: Date.now() + 3_600_000 * data.kept_hours });
-    withStorage((kept) => (this.names.length ? kept.setItem(this.#storageKey, note) : kept.removeItem(this.#storageKey)));
+    withStorage((kept) =>
+      this.names.length ? kept.setItem(this.#storageKey, note) : kept.removeItem(this.#storageKey),
+    );
     this.#draw();
     for (const part of element.closest("form").querySelectorAll(".with-files")) part.hidden = !this.names.length;
     onchange();

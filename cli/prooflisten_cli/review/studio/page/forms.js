@@ -1,13 +1,19 @@
 // Forms that set a batch going, and the options of a check.
 
 // Whisper's. The browser knows their names.
-const LANGUAGES = `af am ar as az ba be bg bn bo br bs ca cs cy da de el en es et eu fa fi fo fr gl gu ha haw he hi hr ht
+const LANGUAGES =
+  `af am ar as az ba be bg bn bo br bs ca cs cy da de el en es et eu fa fi fo fr gl gu ha haw he hi hr ht
   hu hy id is it ja jw ka kk km kn ko la lb ln lo lt lv mg mi mk ml mn mr ms mt my ne nl nn no oc pa pl ps pt ro ru sa sd
   si sk sl sn so sq sr su sv sw ta te tg th tk tl tr tt uk ur uz vi yi yo yue zh`.split(/\s+/);
 const PROFILE_NAMES = { acx: "ACX (Audible)", podcast: "Podcast", "ebu-r128": "EBU R 128", none: "No delivery rules" };
 
-const optionsOf = (pairs, chosen) => pairs.map(([value, label]) => html("option", { value, selected: value === chosen }, label));
-const profileOptions = (names, chosen) => optionsOf(names.map((name) => [name, PROFILE_NAMES[name] ?? name]), chosen);
+const optionsOf = (pairs, chosen) =>
+  pairs.map(([value, label]) => html("option", { value, selected: value === chosen }, label));
+const profileOptions = (names, chosen) =>
+  optionsOf(
+    names.map((name) => [name, PROFILE_NAMES[name] ?? name]),
+    chosen,
+  );
 
 /** A profile that is not among the server's, such as a file that `check` was given, stays by not being chosen. */
 function drawOptions({ profile, language, raw }) {
@@ -20,8 +26,18 @@ function drawOptions({ profile, language, raw }) {
     html(
       "div",
       { class: "fields" },
-      field("Delivery profile", "profile", [!data.profiles.includes(profile) && unlisted, profileOptions(data.profiles, profile)]),
-      field("Language", "language", optionsOf(languages.sort(([, a], [, b]) => a.localeCompare(b)), language)),
+      field("Delivery profile", "profile", [
+        !data.profiles.includes(profile) && unlisted,
+        profileOptions(data.profiles, profile),
+      ]),
+      field(
+        "Language",
+        "language",
+        optionsOf(
+          languages.sort(([, a], [, b]) => a.localeCompare(b)),
+          language,
+        ),
+      ),
     ),
     html(
       "label",
@@ -41,7 +57,8 @@ const choicesOf = ({ elements: { profile, language, raw } }) => ({
 /** `act` gets a function with which to say how it is going. A second press does nothing until it has ended. */
 function onSubmit(form, act) {
   const outcome = form.querySelector(".outcome");
-  const say = (text, isProblem = false) => (fill(outcome, text).className = classes("outcome", isProblem && "notice bad"));
+  const say = (text, isProblem = false) =>
+    (fill(outcome, text).className = classes("outcome", isProblem && "notice bad"));
   const button = form.querySelector("button:not([type=button])");
   form.addEventListener("submit", async (event) => {
     event.preventDefault();

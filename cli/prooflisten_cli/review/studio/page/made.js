@@ -7,10 +7,14 @@ function download(what, made, results) {
     made.changed.length > 0 && `${someOf(made.changed)} changed afterwards`,
     results.edits_waiting > 0 && `it lacks ${counted(results.edits_waiting, "edit")} still to be made`,
   ].filter(Boolean);
-  const link = html("a", { class: "button", href: `/page/batches/${made.batch_id}/files`, download: true }, `Download ${what}`);
+  const link = html(
+    "a",
+    { class: "button", href: `/page/batches/${made.batch_id}/files`, download: true },
+    `Download ${what}`,
+  );
   return [
-    changes.length > 0 && html("p", { class: "notice warning" }, `This download is older than the book: ${changes.join(", and ")}.`),
-    made.unmade.length > 0 && html("p", { class: "notice bad" }, `These could not be made: ${someOf(made.unmade)}.`),
+    changes.length > 0 && notice("warning", `This download is older than the book: ${changes.join(", and ")}.`),
+    made.unmade.length > 0 && notice("bad", `These could not be made: ${someOf(made.unmade)}.`),
     html(
       "p",
       { class: "choices" },
@@ -22,10 +26,20 @@ function download(what, made, results) {
 
 function drawEdit(results) {
   const waiting = results.edits_waiting;
-  const made = html("p", {}, html("a", { href: reviewAddress() }, `Hear or undo ${counted(results.joins, "join")} in Review`));
+  const made = html(
+    "p",
+    {},
+    html("a", { href: reviewAddress() }, `Hear or undo ${counted(results.joins, "join")} in Review`),
+  );
   redraw(
     $("edit-state"),
-    html("p", {}, waiting ? `${counted(waiting, "edit")} to make. The edit cuts retakes and splices in pickups.` : "No retake is waiting to be cut, and no pickup to be spliced in."),
+    html(
+      "p",
+      {},
+      waiting
+        ? `${counted(waiting, "edit")} to make. The edit cuts retakes and splices in pickups.`
+        : "No retake is waiting to be cut, and no pickup to be spliced in.",
+    ),
     results.joins > 0 && made,
     results.edit && download(MADE.edit, results.edit, results),
   );
@@ -43,8 +57,10 @@ function drawMasters(results) {
         html("p", {}, "These rules could not be met without harming the sound:"),
         html("ul", {}, masters.missed.map(rule)),
       ),
-    masters ? download(MADE.master, masters, results) : html("p", {}, "Every chapter is brought to the profile, tagged, and checked again."),
-    !masters && results.edits_waiting > 0 && html("p", { class: "notice warning" }, "Make the edit first, or the masters will lack it."),
+    masters
+      ? download(MADE.master, masters, results)
+      : html("p", {}, "Every chapter is brought to the profile, tagged, and checked again."),
+    !masters && results.edits_waiting > 0 && notice("warning", "Make the edit first, or the masters will lack it."),
   );
   $("last-cover").hidden = !masters?.order.cover;
 }
@@ -53,7 +69,9 @@ function drawMasters(results) {
 function setUpMaking(last, bookProfile) {
   const fields = $("make-masters").elements;
   fill(fields.profile, profileOptions(data.profiles_with_rules, last?.profile ?? bookProfile));
-  for (const name of ["title", "author", "narrator"]) fields[name].value = last?.[name] ?? (name === "title" ? data.name : "");
+  fields.title.value = last?.title ?? data.name;
+  fields.author.value = last?.author ?? "";
+  fields.narrator.value = last?.narrator ?? "";
   fields.m4b.checked = last?.m4b;
   const cover = new Drop($("cover"), {
     what: "the cover",
@@ -67,5 +85,9 @@ function setUpMaking(last, bookProfile) {
     keeps_cover: fields.keeps_cover.checked,
   });
   onSubmit($("make-masters"), (say) => order(`${bookPath}/masters`, cover, chosen, say).then(() => showChange()));
-  onSubmit($("make-edit"), (say) => (say("Starting…"), post(`/api/projects/${data.id}/edit`).then(() => showChange())));
+  onSubmit($("make-edit"), async (say) => {
+    say("Starting…");
+    await post(`/api/projects/${data.id}/edit`);
+    await showChange();
+  });
 }

@@ -13,7 +13,9 @@ const pickupsPath = `/api/projects/${data.id}/pickups`;
 
 function hear(number) {
   $("audio").src = `${location.origin}${pickupsPath}/${number}/sound`;
-  $("audio").play().catch(({ name }) => name === "AbortError" || toast(`Pickup ${number} cannot be played.`, true));
+  $("audio")
+    .play()
+    .catch(({ name }) => name === "AbortError" || toast(`Pickup ${number} cannot be played.`, true));
 }
 
 function pickupRow({ number, state, sentence: words, file, reasons, attempts }) {
@@ -39,20 +41,34 @@ function drawPickups({ pickups, summary }, reply) {
   const states = Object.keys(PICKUP_STATES);
   const open = pickups.filter(({ state }) => state !== "done");
   const inOrder = open.sort((a, b) => states.indexOf(a.state) - states.indexOf(b.state));
-  const counts = states.filter((state) => summary[state]).map((s) => `${summary[s]} ${PICKUP_STATES[s][0].toLowerCase()}`);
+  const counts = states
+    .filter((state) => summary[state])
+    .map((s) => `${summary[s]} ${PICKUP_STATES[s][0].toLowerCase()}`);
   const isAskedFor = pickups.some(({ number }) => number);
   const fruitless = reply?.files.filter(({ attempts }) => !attempts).map(({ file }) => file) ?? [];
   const troubles = [
-    isAskedFor && summary.new > 0 && `The last pack is older than the book: it lacks ${counted(summary.new, "pickup")}.`,
+    isAskedFor &&
+      summary.new > 0 &&
+      `The last pack is older than the book: it lacks ${counted(summary.new, "pickup")}.`,
     ...(open.length && reply ? reply.errors : []),
     open.length > 0 && fruitless.length > 0 && `No pickup was heard in ${someOf(fruitless)}.`,
   ];
   redraw(
     $("pickup-state"),
-    html("p", {}, pickups.length ? `${counted(pickups.length, "pickup")}: ${counts.join(", ")}.` : "No sentence needs reading again."),
-    troubles.filter(Boolean).map((trouble) => html("p", { class: "notice warning" }, trouble)),
+    html(
+      "p",
+      {},
+      pickups.length
+        ? `${counted(pickups.length, "pickup")}: ${counts.join(", ")}.`
+        : "No sentence needs reading again.",
+    ),
+    troubles.filter(Boolean).map((trouble) => notice("warning", trouble)),
     open.length > 0 &&
-      html("ul", { class: "rows", tabindex: 0, "aria-label": "Pickups" }, inOrder.slice(0, PICKUPS_LISTED).map(pickupRow)),
+      html(
+        "ul",
+        { class: "rows", tabindex: 0, "aria-label": "Pickups" },
+        inOrder.slice(0, PICKUPS_LISTED).map(pickupRow),
+      ),
     open.length > PICKUPS_LISTED && html("p", { class: "quiet" }, `and ${open.length - PICKUPS_LISTED} more`),
   );
   $("pack").hidden = open.length === summary.received;
@@ -73,5 +89,7 @@ function setUpPickups() {
     invitation: "Drop the narrator's pickups here: one long file, or many",
     suffixes: data.audio_suffixes,
   });
-  onSubmit($("reply"), (say) => order(`${bookPath}/reply`, drop, () => ({ folder: drop.folder }), say).then(() => showChange()));
+  onSubmit($("reply"), (say) =>
+    order(`${bookPath}/reply`, drop, () => ({ folder: drop.folder }), say).then(() => showChange()),
+  );
 }

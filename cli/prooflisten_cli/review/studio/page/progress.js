@@ -1,6 +1,7 @@
 // A book's batches that run or have stopped, and its chapters.
 
 const WORK = { check: "The check", reply: "Listening to the pickups", edit: "The edit", master: "Mastering" };
+const notice = (tone, text) => html("p", { class: classes("notice", tone) }, text);
 const reviewAddress = (place = "") => `/projects/${data.id}${place}`;
 
 /** The blocks are not all known until every file is read. */
@@ -26,7 +27,7 @@ function runningBatch(batch) {
 }
 
 const stoppedBatch = ({ id, work, crash }) => [
-  html("p", { class: "notice bad" }, crash ? `${WORK[work]} failed. ${sentence(crash)}` : `${WORK[work]} was cancelled.`),
+  notice("bad", crash ? `${WORK[work]} failed. ${sentence(crash)}` : `${WORK[work]} was cancelled.`),
   html("button", { class: "primary", onclick: () => change(`/api/batches/${id}/retry`) }, "Retry"),
 ];
 
@@ -59,8 +60,9 @@ function drawChapters({ listed, chapters, titles_to_come: toCome, notices }) {
   redraw(
     $("chapters"),
     html("ul", { class: "rows", tabindex: 0, "aria-label": "Chapters" }, listed.map(chapterRow), toCome.map(toComeRow)),
-    unlisted > 0 && html("p", {}, html("a", { href: reviewAddress() }, `Review lists ${counted(unlisted, "more chapter")}`)),
-    notices.map((notice) => html("p", { class: "notice" }, notice)),
+    unlisted > 0 &&
+      html("p", {}, html("a", { href: reviewAddress() }, `Review lists ${counted(unlisted, "more chapter")}`)),
+    notices.map((text) => notice(null, text)),
   );
 }
 
@@ -73,7 +75,7 @@ function drawReview({ undecided, listened, reasons }) {
       undecided ? `${counted(undecided, "defect")} undecided.` : "No defect is undecided.",
       listened > 0 && ` You have listened through ${Math.floor(100 * listened)}% of the book.`,
     ),
-    reasons.map((reason) => html("p", { class: "notice bad" }, reason)),
+    reasons.map((reason) => notice("bad", reason)),
     html(
       "p",
       { class: "choices" },

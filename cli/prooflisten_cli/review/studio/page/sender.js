@@ -74,6 +74,11 @@ class Sender {
     this.send();
   }
 
+  /** For files that a batch has taken. One that was dropped since then stays. */
+  forget(entries) {
+    for (const entry of entries) if (this.files.get(entry.name) === entry) this.files.delete(entry.name);
+  }
+
   /** Settles once every file is whole on the server, or one is refused. */
   send() {
     this.#changes++;
@@ -93,10 +98,15 @@ class Sender {
     do {
       changes = this.#changes;
       const isStillWanted = () => changes === this.#changes;
-      await persistently(
-        () => this.#askAndSend(isStillWanted),
-        (error) => ((this.problem = error), this.#onchange()),
-      ).catch((error) => isStillWanted() && Promise.reject(error));
+      const onTrouble = (error) => {
+        this.problem = error;
+        this.#onchange();
+      };
+      try {
+        await persistently(() => this.#askAndSend(isStillWanted), onTrouble);
+      } catch (error) {
+        if (isStillWanted()) throw error; // or else the file that was refused may be gone from the list
+      }
     } while (changes !== this.#changes || ![...this.files.values()].every(isWhole));
   }
 
@@ -114,7 +124,10 @@ class Sender {
   }
 
   async #sendRest(entry, arrived, isStillWanted) {
-    const note = (changes) => (Object.assign(entry, changes), this.#onchange());
+    const note = (changes) => {
+      Object.assign(entry, changes);
+      this.#onchange();
+    };
     note({ isComparing: true });
     const isSame = await startsWith(entry, arrived).finally(() => note({ isComparing: false }));
     if (!isSame) return note({ namesakes: entry.namesakes + 1, sent: 0, seal: "" });

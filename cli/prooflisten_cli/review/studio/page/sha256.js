@@ -1,6 +1,8 @@
 // SHA-256. A browser offers its own only over HTTPS and on localhost, and a studio's network is often neither.
 
-const PRIMES = Array.from({ length: 310 }, (_, at) => at + 2).filter((n, at, all) => all.slice(0, at).every((d) => n % d));
+const PRIMES = Array.from({ length: 310 }, (_, at) => at + 2).filter((n, at, all) =>
+  all.slice(0, at).every((d) => n % d),
+);
 const fractionBits = (root) => ((root % 1) * 2 ** 32) | 0;
 const FIRST_STATE = Int32Array.from(PRIMES.slice(0, 8), (prime) => fractionBits(Math.sqrt(prime)));
 const ROUND_CONSTANTS = Int32Array.from(PRIMES, (prime) => fractionBits(Math.cbrt(prime)));
@@ -39,7 +41,7 @@ function compress(state, words) {
     const choice = (rotated(e, 6) ^ rotated(e, 11) ^ rotated(e, 25)) + ((e & f) ^ (~e & g));
     const majority = (rotated(a, 2) ^ rotated(a, 13) ^ rotated(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
     const sum = (h + choice + ROUND_CONSTANTS[at] + words[at]) | 0;
-    (h = g), (g = f), (f = e), (e = (d + sum) | 0), (d = c), (c = b), (b = a), (a = (sum + majority) | 0);
+    [a, b, c, d, e, f, g, h] = [(sum + majority) | 0, a, b, c, (d + sum) | 0, e, f, g];
   }
   [a, b, c, d, e, f, g, h].forEach((word, at) => (state[at] += word));
 }
