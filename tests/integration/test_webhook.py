@@ -16,8 +16,7 @@ from prooflisten.settings import load_settings
 from prooflisten.store import webhook as calls
 from prooflisten.store.columns import utc_now
 from prooflisten.store.leases import end_batch, lock_batch
-from prooflisten.store.tables import BatchState
-from prooflisten.store.tables.webhooks import WebhookCall
+from prooflisten.store.tables import BatchState, WebhookCall
 from prooflisten_workers import webhook
 from prooflisten_workers.control import cancel_batch, retry_batch
 from prooflisten_workers.embedded import run_batch

@@ -8,8 +8,7 @@ from sqlalchemy import func, select
 
 from prooflisten.hashing import key_of_file
 from prooflisten.store.pickups import Splice
-from prooflisten.store.tables import DefectRow, Take
-from prooflisten.store.tables.pickups import PickupRow
+from prooflisten.store.tables import DefectRow, PickupRow, Take
 from prooflisten_cli.review.context import Context
 from tests.support.hearings import hearing
 from tests.support.sounds import speech

@@ -21,8 +21,7 @@ from prooflisten.store.narrators import NARRATORS, narrators_of
 from prooflisten.store.projects import lock_project
 from prooflisten.store.recorded import WITH_EVIDENCE, StoredTake
 from prooflisten.store.results import save_all_findings
-from prooflisten.store.tables import Batch, Chapter, DefectRow, MeasurementRow, Standing, StepKind, Take
-from prooflisten.store.tables.narrators import NarratorRow
+from prooflisten.store.tables import Batch, Chapter, DefectRow, MeasurementRow, NarratorRow, Standing, StepKind, Take
 from prooflisten.store.verdicts import refresh_verdicts
 from prooflisten_workers.steps.consistency import reference_voices
 from prooflisten_workers.steps.worker import Worker

@@ -15,7 +15,7 @@ from prooflisten.errors import StorageError, one_line
 from prooflisten.settings import Settings
 from prooflisten.settings.webhook import signing_key
 from prooflisten.store.database import Database
-from prooflisten.store.tables.webhooks import WebhookCall
+from prooflisten.store.tables import WebhookCall
 from prooflisten.store.webhook import claim_call, enrol, settle_call
 
 PATIENCE_S = 10.0  # for one call, from looking up the host to its answer

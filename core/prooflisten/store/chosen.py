@@ -18,8 +18,7 @@ from prooflisten.store.recorded import WITH_EVIDENCE, StoredTake
 from prooflisten.store.results import add_defects
 from prooflisten.store.retakes import has_audio_of
 from prooflisten.store.same_fault import fingerprint_of
-from prooflisten.store.tables import Batch, Decision, DefectRow, StepKind, Take
-from prooflisten.store.tables.retakes import ChosenReading
+from prooflisten.store.tables import Batch, ChosenReading, Decision, DefectRow, StepKind, Take
 from prooflisten.store.verdicts import refresh_verdicts
 
 IS_CUT = "In a reading that is cut."  # goes before the note of a defect that is dismissed for that

@@ -17,8 +17,7 @@ from prooflisten.errors import LostMediaError
 from prooflisten.store.database import NO_SYNC, VALUES_A_STATEMENT, Database, in_chunks, now, upsert
 from prooflisten.store.media import Folder, MediaStore
 from prooflisten.store.ownership import stored_audio
-from prooflisten.store.tables import Batch, Take
-from prooflisten.store.tables.discards import Discard
+from prooflisten.store.tables import Batch, Discard, Take
 
 POSTGRES_LOCK_ID = 0x6D656469
 LONGEST_TURN_S = 2.0  # of a sweep, for which submissions wait

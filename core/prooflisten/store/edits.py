@@ -11,8 +11,7 @@ from prooflisten.store.joins import made_joins, undone_edits
 from prooflisten.store.pickups import Splice, splices_of
 from prooflisten.store.retakes import Cut, cuts_of
 from prooflisten.store.starts import Start, starts_of
-from prooflisten.store.tables import Chapter, DefectRow, Making
-from prooflisten.store.tables.pickups import PickupRow
+from prooflisten.store.tables import Chapter, DefectRow, Making, PickupRow
 
 TOUCHING_S = 0.011
 WORD_SLACK_S = 0.12  # by which a recogniser misplaces the edge of a word

@@ -10,8 +10,7 @@ from sqlalchemy.orm import Session
 from prooflisten.audio.edit_list import Edit, EditList, Join
 from prooflisten.store.retakes import has_audio_of
 from prooflisten.store.starts import Start, starts_of
-from prooflisten.store.tables import Batch, Chapter, Making, Production, Take
-from prooflisten.store.tables.made import UndoneJoin
+from prooflisten.store.tables import Batch, Chapter, Making, Production, Take, UndoneJoin
 
 
 @dataclass(frozen=True, kw_only=True)

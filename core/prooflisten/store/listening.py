@@ -11,8 +11,7 @@ from prooflisten.store.database import in_chunks, now
 from prooflisten.store.lineage import Lineage
 from prooflisten.store.projects import lock_project
 from prooflisten.store.shared_sound import map_between
-from prooflisten.store.tables import Chapter, Take
-from prooflisten.store.tables.listening import Listened
+from prooflisten.store.tables import Chapter, Listened, Take
 
 SLACK_S = 0.5  # a shorter gap, such as the room tone at a join, holds no word
 EDGE_S = 5.0  # the most room tone that a chapter has at either end

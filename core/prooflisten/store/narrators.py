@@ -3,8 +3,7 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from prooflisten.store.tables import Chapter
-from prooflisten.store.tables.narrators import NarratorRow
+from prooflisten.store.tables import Chapter, NarratorRow
 
 NARRATORS = "narrators"  # in place of a step's kind: found when the voices were compared again
 

@@ -7,8 +7,7 @@ from sqlalchemy.orm import Session
 
 from prooflisten.proofing.kinds import RETAKE
 from prooflisten.store.queries import IS_OPEN
-from prooflisten.store.tables import DefectRow, Take
-from prooflisten.store.tables.retakes import ChosenReading
+from prooflisten.store.tables import ChosenReading, DefectRow, Take
 
 
 class Cut(NamedTuple):

@@ -11,8 +11,7 @@ from sqlalchemy.orm import Session
 
 from prooflisten.settings.webhook import SECRET_PREFIX
 from prooflisten.store.database import Database, now, upsert
-from prooflisten.store.tables import Batch, BatchState, Take
-from prooflisten.store.tables.webhooks import Webhook, WebhookCall
+from prooflisten.store.tables import Batch, BatchState, Take, Webhook, WebhookCall
 from prooflisten.store.verdicts import batch_reasons
 
 FIRST_PAUSE_S, LONGEST_PAUSE_S = 2, 3600

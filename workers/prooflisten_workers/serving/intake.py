@@ -13,8 +13,7 @@ from prooflisten.hashing import key_of, key_of_file
 from prooflisten.settings import Settings
 from prooflisten.store.discards import reclaim_audio
 from prooflisten.store.projects import ensure_project
-from prooflisten.store.tables import Batch, Runner
-from prooflisten.store.tables.requests import IdempotencyKey
+from prooflisten.store.tables import Batch, IdempotencyKey, Runner
 from prooflisten.timing.stopwatch import Stopwatch
 from prooflisten_workers.serving.child import Child, CrashError
 from prooflisten_workers.serving.dispatcher import Dispatcher

@@ -16,8 +16,7 @@ from prooflisten.findings import Kind
 from prooflisten.scoring.voice_print import VoicePrint, voice_print
 from prooflisten.store.pickups.heard_takes import HeardTake, heard_versions
 from prooflisten.store.recorded import WITH_EVIDENCE, StoredTake
-from prooflisten.store.tables import Chapter, Take
-from prooflisten.store.tables.pickups import PickupAttempt, PickupRow
+from prooflisten.store.tables import Chapter, PickupAttempt, PickupRow, Take
 from prooflisten_workers.steps.worker import Job
 
 CHAPTERS_KEPT = 3  # a narrator mostly reads in the book's order

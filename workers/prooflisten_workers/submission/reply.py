@@ -28,8 +28,7 @@ from prooflisten.store.media import MediaStore
 from prooflisten.store.pickups import number_pickups
 from prooflisten.store.projects import lexicon_of, lock_project
 from prooflisten.store.queries import find_project
-from prooflisten.store.tables import Batch, Chapter, ManuscriptRow, Project, Runner, Take
-from prooflisten.store.tables.pickups import PickupRow
+from prooflisten.store.tables import Batch, Chapter, ManuscriptRow, PickupRow, Project, Runner, Take
 from prooflisten_workers.steps.worker import Worker
 from prooflisten_workers.submission.batch import add_steps, parcels_of, voice_model_of_the_rest
 from prooflisten_workers.submission.sources import INHERITED

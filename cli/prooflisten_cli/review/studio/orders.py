@@ -17,8 +17,7 @@ from prooflisten.findings import Json
 from prooflisten.hashing import key_of_file
 from prooflisten.inputs.files import refuse_too_many
 from prooflisten.inputs.uploaded import plain_name
-from prooflisten.store.tables import Batch, Making, Project, Runner
-from prooflisten.store.tables.requests import IdempotencyKey
+from prooflisten.store.tables import Batch, IdempotencyKey, Making, Project, Runner
 from prooflisten_cli.review.context import Context, Id, Store, fetch
 from prooflisten_cli.review.limits import refuse_past_limit
 from prooflisten_cli.review.studio.inbox import Incoming

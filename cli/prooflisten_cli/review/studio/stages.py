@@ -15,8 +15,17 @@ from prooflisten.proofing.kinds import RETAKE
 from prooflisten.store.pickups import outstanding_pickups
 from prooflisten.store.pickups.heard_takes import CALLS_FOR_A_PICKUP
 from prooflisten.store.queries import IS_CURRENT, IS_OPEN
-from prooflisten.store.tables import Batch, BatchState, Decision, DefectRow, Making, Project, Take
-from prooflisten.store.tables.pickups import PickupAttempt, PickupRow
+from prooflisten.store.tables import (
+    Batch,
+    BatchState,
+    Decision,
+    DefectRow,
+    Making,
+    PickupAttempt,
+    PickupRow,
+    Project,
+    Take,
+)
 from prooflisten.store.tally import Tally, tallies
 from prooflisten.store.to_come import titles_to_come
 

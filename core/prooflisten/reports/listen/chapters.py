@@ -11,8 +11,7 @@ from prooflisten.store.listening import IS_OF_SHOWN_TAKE, progress_in
 from prooflisten.store.queries import IS_OPEN, Scope, in_scope
 from prooflisten.store.results import REVIEWER
 from prooflisten.store.retakes import cuts_of
-from prooflisten.store.tables import Chapter, DefectRow, Project, Take
-from prooflisten.store.tables.listening import Listened
+from prooflisten.store.tables import Chapter, DefectRow, Listened, Project, Take
 
 NEIGHBOURS = 60  # chapters listed on either side
 

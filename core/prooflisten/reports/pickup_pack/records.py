@@ -10,8 +10,7 @@ from sqlalchemy.orm import Session, undefer
 from prooflisten.audio.damage import by_cause, describe_damage
 from prooflisten.audio.prepare import Prepared
 from prooflisten.store.pickups import Pickup, State
-from prooflisten.store.tables import Batch, BatchState, DefectRow, Take
-from prooflisten.store.tables.pickups import PickupAttempt, PickupRow
+from prooflisten.store.tables import Batch, BatchState, DefectRow, PickupAttempt, PickupRow, Take
 
 
 class _Record(BaseModel):

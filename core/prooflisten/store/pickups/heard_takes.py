@@ -17,8 +17,7 @@ from prooflisten.store.lineage import Lineage, audio_of
 from prooflisten.store.pickups.passages import Passage, copies_of, find_again, trimmed
 from prooflisten.store.queries import IS_OPEN
 from prooflisten.store.recorded import WITH_EVIDENCE, StoredTake, script_in
-from prooflisten.store.tables import Batch, DefectRow, Take
-from prooflisten.store.tables.pickups import PickupRow
+from prooflisten.store.tables import Batch, DefectRow, PickupRow, Take
 
 # What spoils more than the longer of these calls for a new recording, as does what spoils most of a chapter.
 SHORT_FAULT_S, LONGEST_FAULT_S = 20, 300

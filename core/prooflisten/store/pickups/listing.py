@@ -15,8 +15,7 @@ from prooflisten.store.database import Database
 from prooflisten.store.pickups.heard_takes import CALLS_FOR_A_PICKUP, Fault, HeardTake, heard_versions
 from prooflisten.store.pickups.passages import Passage, merged
 from prooflisten.store.projects import lock_project
-from prooflisten.store.tables import Batch, Chapter, Decision, DefectRow, Take
-from prooflisten.store.tables.pickups import PickupAttempt, PickupRow
+from prooflisten.store.tables import Batch, Chapter, Decision, DefectRow, PickupAttempt, PickupRow, Take
 
 REWORDED = 75  # a sentence this like a lost one, out of 100, is that one after a correction of the manuscript
 

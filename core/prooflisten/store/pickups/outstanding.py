@@ -7,8 +7,7 @@ from sqlalchemy.orm import Session, aliased
 
 from prooflisten.store.database import in_chunks
 from prooflisten.store.pickups.heard_takes import CALLS_FOR_A_PICKUP
-from prooflisten.store.tables import Batch, Chapter, DefectRow, Take
-from prooflisten.store.tables.pickups import PickupAttempt, PickupRow
+from prooflisten.store.tables import Batch, Chapter, DefectRow, PickupAttempt, PickupRow, Take
 
 
 def outstanding_pickups(session: Session, project_ids: Iterable[int]) -> dict[int, int]:

@@ -9,8 +9,7 @@ from prooflisten.store.lineage import audio_of
 from prooflisten.store.pickups.heard_takes import HeardTake, heard_versions
 from prooflisten.store.pickups.listing import best_first
 from prooflisten.store.pickups.passages import Passage
-from prooflisten.store.tables import Take
-from prooflisten.store.tables.pickups import PickupAttempt, PickupRow
+from prooflisten.store.tables import PickupAttempt, PickupRow, Take
 
 Times = tuple[float, float]
 

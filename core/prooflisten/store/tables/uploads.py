@@ -1,1 +1,0 @@
-"""Files that are on their way from a browser."""
