@@ -1,4 +1,4 @@
-"""How long do `compare`, `projects`, export, import and delete take on projects of 100,000 lines, and in how much memory?
+"""The time and memory of `compare`, `projects`, export, import and delete on projects of 100,000 lines.
 
 Two projects of the same lines are made by bulk inserts, with rows as wide as real ones. All their lines share one audio
 file, so this times the rows and not the copying. Run it from the repository's root: python -m benchmarks.large_project

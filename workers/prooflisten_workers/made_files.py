@@ -46,7 +46,7 @@ def files_of(worker: Worker, batch_id: int, out: Path | None = None) -> Iterator
         if key:
             yield MadeFile(_inside(name), key, partial(_opened, partial(worker.media.audio, key)))
     if is_edit:
-        yield from _papers(worker, [tuple(chapter) for chapter in chapters], out)
+        yield from _papers(worker, [(take, source, outcome) for take, source, outcome in chapters], out)
 
 
 def _papers(worker: Worker, chapters: Sequence[tuple[Take, Take, Json | None]], out: Path | None) -> Iterator[MadeFile]:

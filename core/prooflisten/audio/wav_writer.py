@@ -28,9 +28,9 @@ def to_bytes(frames: Samples, form: WavHeader) -> bytes:
     if form.is_float:
         return frames.astype(f"<f{form.sample_bytes}").tobytes()
     full_scale = 2 ** (8 * form.sample_bytes - 1)
-    steps = np.clip(np.rint(frames.astype(np.float64) * full_scale), -full_scale, full_scale - 1)
+    steps: np.ndarray = np.clip(np.rint(frames.astype(np.float64) * full_scale), -full_scale, full_scale - 1)
     if form.sample_bytes == 1:
-        return (steps + full_scale).astype(np.uint8).tobytes()
+        return np.asarray(steps + full_scale, np.uint8).tobytes()
     return steps.astype("<i4", order="C").reshape(-1, 1).view(np.uint8)[:, : form.sample_bytes].tobytes()
 
 

@@ -24,8 +24,10 @@ ASPECT = Aspect.SOUND  # they stand with the take that was last listened to, so 
 IS_OWN = DefectRow.step == REVIEWER
 ENOUGH_KEPT_S = 1.0  # of a long passage; less may be only the pauses around it
 
-_COPIED = ("project_id", "step", "aspect", "fingerprint", "stage", "severity", "kind", "message", "expected")
-_COPIED += ("created_at", "decision", "note", "decided_at")
+_COPIED = (
+    *("project_id", "step", "aspect", "fingerprint", "stage", "severity", "kind", "message", "expected"),
+    *("created_at", "decision", "note", "decided_at"),
+)
 
 Own = tuple[DefectRow, Take]
 

@@ -36,9 +36,9 @@ def edits_waiting(database: Database, project_id: int) -> int:
 
 def _editable(database: Database, project_id: int) -> list[Start]:
     retaken = select(DefectRow.chapter_id).filter_by(project_id=project_id, kind=RETAKE.name)
-    chapters = union(retaken, select(PickupRow.chapter_id).filter_by(project_id=project_id))
+    with_pickups = select(PickupRow.chapter_id).filter_by(project_id=project_id)
     with database.read() as session:
-        return starts_of(session, Making.EDIT, Chapter.id.in_(chapters))
+        return starts_of(session, Making.EDIT, Chapter.id.in_(union(retaken, with_pickups)))
 
 
 def _edits(database: Database, start: Start) -> list[Edit]:

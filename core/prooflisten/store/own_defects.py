@@ -71,9 +71,15 @@ def _columns(passage: Passage, severity: Severity) -> Json:
     words = passage.words or ""
     quoted = words if len(words) <= QUOTED_CHARACTERS else f"{words[:QUOTED_CHARACTERS].rstrip()}…"
     message = f'The reviewer marked "{quoted}"' if words else "The reviewer marked this"
-    place = {"start_s": passage.start_s, "end_s": passage.end_s}
     return defect_columns(
-        MARKED.defect(message, **place, severity=severity, expected=passage.words, context=passage.context)
+        MARKED.defect(
+            message,
+            start_s=passage.start_s,
+            end_s=passage.end_s,
+            severity=severity,
+            expected=passage.words,
+            context=passage.context,
+        )
     )
 
 

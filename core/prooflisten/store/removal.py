@@ -88,7 +88,8 @@ def _needed_audio(session: Session, project: Project) -> set[str | None]:
     rows = session.execute(
         takes.outerjoin(Production, Production.take_id == Take.id).where(Batch.project_id == project.id)
     )
-    audio, sources, wanted = {}, defaultdict(list), []
+    audio, wanted = {}, []
+    sources: dict[str, list[int]] = defaultdict(list)
     for take_id, key, source_id, needed in rows:
         audio[take_id] = key or f"take {take_id}"  # one that is yet to be made has no key
         sources[audio[take_id]] += [source_id] if source_id else []

@@ -31,7 +31,7 @@ def titles_to_come(session: Session, project_ids: Collection[int]) -> dict[int, 
     rows = [
         row for some in in_chunks(project_ids) for row in session.execute(found.where(DefectRow.project_id.in_(some)))
     ]
-    titles = defaultdict(list)
+    titles: dict[int, list[str]] = defaultdict(list)
     for project_id, context in sorted(rows, key=lambda row: row.context.get("text_start", 0)):
         titles[project_id] += context.get("details", {}).get("titles", ())
     return dict(titles)

@@ -33,7 +33,7 @@ class Trouble:
 def enrol(database: Database) -> str:
     """From now on every batch's end is noted, whatever the settings of the process that ends it. Gives the secret."""
     with database.read() as session:
-        if secret := session.scalar(select(Webhook.secret)):
+        if secret := session.scalars(select(Webhook.secret)).first():
             return secret
     with database.write() as session:
         made = SECRET_PREFIX + b64encode(secrets.token_bytes(32)).decode()
@@ -45,7 +45,7 @@ def announce(session: Session, batch: Batch) -> None:
     """For a batch that has just ended."""
     if session.scalar(select(Webhook.id)) is None:
         return
-    counts = select(func.count(), func.count(case((Take.passed, 1)))).where(Take.batch_id == batch.id)
+    counts = select(func.count(), func.count(case((Take.passed.is_(True), 1)))).where(Take.batch_id == batch.id)
     chapters, passed = session.execute(counts).one()
     has_passed = batch.state == BatchState.DONE and passed == chapters and not batch_reasons(session, batch)
     data = {
@@ -74,7 +74,7 @@ def claim_call(database: Database, for_s: float) -> WebhookCall | None:
         with database.write() as session:
             unclaimed = update(WebhookCall).filter_by(message_id=call.message_id, due_at=call.due_at)
             held = unclaimed.values(attempts=call.attempts + 1, due_at=now(session) + timedelta(seconds=for_s))
-            if claimed := session.scalar(held.returning(WebhookCall)):
+            if claimed := session.scalars(held.returning(WebhookCall)).first():
                 return claimed
 
 

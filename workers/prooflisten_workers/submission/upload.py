@@ -106,9 +106,11 @@ def _with_texts(
 ) -> list[tuple[Entry, Text]]:
     @cache
     def read(path: Path | None, inline: str | None) -> Text:
-        if path and not files.has(path):
+        if path is None:
+            return read_text(None, inline, settings)
+        if not files.has(path):
             return Text(key=UNREADABLE_TEXT, problem=MISSING.defect(f"{path.as_posix()}: was not sent; send it too"))
-        return read_text(path and files.content(path), inline, settings, path and path.as_posix())
+        return read_text(files.content(path), inline, settings, path.as_posix())
 
     lenders = {entry: book.text_source(entry.name) for entry in entries if not (entry.manuscript or entry.text)}
     with worker.database.read() as session:

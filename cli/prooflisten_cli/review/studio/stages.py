@@ -137,7 +137,7 @@ def _batches(session: Session, project_ids: Collection[int]) -> dict[int, list[R
     still_counts = exists().where(Take.batch_id == Batch.id, Take.is_latest)
     left_unchecked = case((Batch.state == BatchState.CANCELLED, still_counts)).label("left_unchecked")
     columns = Batch.id, Batch.project_id, Batch.makes, Batch.is_reply, Batch.created_at, Batch.finished_at
-    batches = defaultdict(list)
+    batches: dict[int, list[Any]] = defaultdict(list)
     found = select(*columns, IS_OVER.label("is_over"), left_unchecked).where(Batch.project_id.in_(project_ids))
     for row in session.execute(found.order_by(Batch.id)):
         batches[row.project_id].append(row)

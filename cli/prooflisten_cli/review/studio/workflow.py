@@ -65,7 +65,7 @@ def progress_document(session: Session, project: Project) -> Json:
 def results_document(worker: Worker, project: Project) -> Json:
     with worker.database.read() as session:
         joins = joins_of(session, Chapter.project_id == project.id)
-        replies = select(Batch).filter_by(project_id=project.id).where(Batch.is_reply, Batch.state == BatchState.DONE)
+        replies = select(Batch).filter_by(project_id=project.id, is_reply=True, state=BatchState.DONE)
         reply = session.scalar(replies.order_by(Batch.id.desc()).limit(1))
         edit, masters = (last_made(session, project.id, making) for making in Making)
         document: Json = {

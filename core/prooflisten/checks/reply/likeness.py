@@ -26,7 +26,7 @@ def unlike_in_voice(voice: VoicePrint, chapter: VoiceTrack, place: Times, *, was
     within = (chapter.spans[:, 1] > place[0]) & (chapter.spans[:, 0] < place[1])
     models = [chapter.vectors[_around(chapter.spans[:, 0], chapter.spans[:, 1], place)], chapter.fair]
     models += [chapter.vectors[within]] * was_in_voice
-    similarity = max(cosine(np.float32(voice.vector), each.mean(axis=0)) for each in models if len(each))
+    similarity = max(cosine(np.array(voice.vector, np.float32), each.mean(axis=0)) for each in models if len(each))
     limits = stranger_similarity(voice.model), similarity_limits(voice.model)[0]
     if voice.speech_s >= LEAST_VOICE_S and similarity < np.interp(
         voice.speech_s, [LEAST_VOICE_S, SHORTEST_SPEECH_S], limits

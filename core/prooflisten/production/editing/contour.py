@@ -50,7 +50,8 @@ class Contour:
         """Every chunk but the last is whole seconds long. `left_out` does not count as the narrator's usual."""
         downmix = Downmix(channels)
         levels = np.concatenate([frame_levels(soxr.resample(downmix(chunk), rate, RATE)) for chunk in chunks])
-        self._levels = decibels(np.convolve(10 ** (np.pad(levels, 1, "edge") / 10), np.float32([1, 1, 1]) / 3, "valid"))
+        powers = 10 ** (np.pad(levels, 1, "edge") / 10)
+        self._levels = decibels(np.convolve(powers, np.full(3, 1 / 3, np.float32), "valid"))
         self._is_kept = np.ones(len(levels), bool)
         for start_s, end_s in left_out:
             self._is_kept[_frame(start_s) : _frame(end_s)] = False
@@ -121,7 +122,7 @@ class Contour:
 
 def sounding_db(levels: Floats) -> float:
     sounding = levels[levels >= np.quantile(levels, 0.95) - SPEECH_DB]
-    return float(decibels(np.mean(10 ** (sounding / 10))))
+    return float(decibels(float(np.mean(10 ** (sounding / 10)))))
 
 
 def _inner(quiet: Iterable[tuple[int, int]], first: int) -> Iterator[Span]:

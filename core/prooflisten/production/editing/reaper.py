@@ -48,7 +48,7 @@ def _markers(edit_list: EditList) -> Iterator[str]:
 
 
 def _item(item: Item, rate: int, name: str, paths: Mapping[str | None, str], take_start_s: float) -> list[str]:
-    path = paths[item.pickup and item.pickup.audio_key]
+    path = paths[item.pickup.audio_key if item.pickup else None]
     suffix = PurePosixPath(path).suffix.lower()
     offset = item.offset + (0 if item.pickup else round(take_start_s * rate))
     if item.role is not Role.PASSAGE:

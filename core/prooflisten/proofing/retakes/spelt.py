@@ -48,7 +48,7 @@ class Speech:
     def sure_s(self) -> Floats:
         """Moments at which something is said, however softly."""
         times = np.array([piece.start_s for piece in self.pieces] if self.is_by_letter else [])
-        return times[1:-1][times[2:] - times[:-2] <= _CLUSTER_S]
+        return np.extract(times[2:] - times[:-2] <= _CLUSTER_S, times[1:-1])
 
 
 @dataclass(frozen=True)

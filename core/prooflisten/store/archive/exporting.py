@@ -83,7 +83,8 @@ def _copy_rows(snapshot: Session, copy: Session, project: Project) -> None:
 
 def _audio_of(copy: Session) -> tuple[set[str], dict[str, list[str]], list[tuple[str, str]]]:
     """The keys in the media store; by key, where it was submitted; and each current take's file and key."""
-    originals, current = defaultdict(list), []
+    originals: dict[str, list[str]] = defaultdict(list)
+    current = []
     takes = select(Take.audio_key, Take.audio_path, Take.file, Take.is_latest).order_by(Take.id.desc())
     for key, path, file, is_latest in copy.execute(takes):
         if key:
