@@ -83,6 +83,22 @@ def test_a_narrator_may_start_again_within_a_sentence_if_she_paused_there():
     assert [kind for kind, _ in unbroken.defects()] == ["repeat"]
 
 
+def test_a_second_reading_that_no_cut_could_put_in_place_goes_unless_it_is_the_better():
+    unbroken, end = TWO.replace("| ", ""), "and the cook was already shouting at the gulls."
+    no_better = Session(f"{ONE} {unbroken} Again. {end} {THREE}", TEXT)
+    better = Session(f"{ONE} {unbroken.replace('cook', 'lieutenant')} Again. {end} {THREE}", TEXT)
+
+    assert no_better.defects() == retakes(f"Again. {end}")
+    assert "retake" not in dict(better.defects())
+
+
+def test_chatter_that_is_a_little_like_the_text_before_is_cut_too():
+    chatter = "fetch the hammer and draw"
+    session = Session(f"{ONE} Nobody on board | {chatter} | {TWO} {THREE}", TEXT)
+
+    assert session.defects() == retakes(f"Nobody on board {chatter}")
+
+
 def test_a_false_start_that_whisper_left_out_is_found_by_its_letters():
     assert Session(f"{ONE} ~Nobody ~on ~board | {TWO} {THREE}", TEXT).defects() == [("retake", None)]
 

@@ -1,6 +1,7 @@
 """Divides the reading into attempts, and drops those that another makes unneeded."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,6 +15,7 @@ SLACK = 3  # by which a place may be out
 SMALL_WORD = 3  # which may go unheard at the start of a reading
 SKIP = 30
 _FEW = 8  # so few may match the text by chance
+_CHANCE_ERRORS = 0.4  # of a burst's letters; with more, it too may match by chance
 _LOOK_BACK = 5  # attempts
 _AS_LONG = 1.4
 _CLEAR_PAUSE_S = 0.15
@@ -58,6 +60,11 @@ class Attempts:
             elif join := self._join(attempt, kept[-1]):
                 keep, chatter = join
                 del kept[-1][:chatter]
+            elif count := self._said_again(attempt, kept[-1]):
+                keep, first, last = len(attempt), kept[-1][0], kept[-1][count - 1]
+                self.afterthoughts.add(first)
+                self.dropped[first] = range(first, last + 1)
+                del kept[-1][:count]
             else:
                 keep = 0 if is_kept[text].any() and (~is_kept[text]).sum() <= SMALL_WORD else len(attempt)
             if attempt[keep:]:
@@ -94,7 +101,8 @@ class Attempts:
         first = self._bursts[following[0]]
         keep = self._pause_at(attempt, following[0])
         stands_alone = len(following) > 1 and first.after.seconds >= _CLEAR_PAUSE_S
-        is_slight = len(first.letters) < _FEW or is_cue(first.letters, self._language)
+        is_unlike = self._places[following[0]].errors > _CHANCE_ERRORS * len(first.letters)
+        is_slight = len(first.letters) < _FEW or is_unlike or is_cue(first.letters, self._language)
         may_be_chatter = stands_alone and is_slight and self._is_read_before(following[:1])
         if not may_be_chatter or (keep is not None and self._are_alike(self._bursts[attempt[keep]], first)):
             return None if keep is None else (keep, 0)
@@ -102,6 +110,21 @@ class Attempts:
             return later, int(later != keep)
         goes_on = abs(self._places[following[1]].start - self._text_of(attempt).stop) <= SMALL_WORD
         return (len(attempt), 1) if goes_on else None
+
+    def _said_again(self, attempt: _Attempt, following: _Attempt) -> int:
+        """With no pause to join them at: how many of the next reading's bursts say this one's end again, no better."""
+        read = self._text_of(attempt)
+        again = [at for at in following if self._places[at].start < read.stop - SMALL_WORD]
+        if not again or (own := self._text_of(again)).start < read.start or abs(own.stop - read.stop) > SLACK:
+            return 0
+        earlier = [at for at in attempt if self._places[at].end > own.start]
+        is_apart = min(self._bursts[again[0]].before.seconds, self._bursts[again[-1]].after.seconds) >= _CLEAR_PAUSE_S
+        return len(again) if is_apart and self._errors(earlier) <= self._errors(again) else 0
+
+    def _errors(self, attempt: _Attempt) -> int:
+        places = [self._places[at] for at in attempt]
+        skipped = (max(0, later.start - one.end - one.tail) for one, later in pairwise(places))
+        return sum(place.errors for place in places) + sum(skipped)
 
     def _are_alike(self, earlier: Burst, later: Burst) -> bool:
         """A short word may be spelt in any way, but takes about as long each time."""

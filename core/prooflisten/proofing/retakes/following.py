@@ -26,6 +26,7 @@ class Place(NamedTuple):
     start: int  # of its first letter that matches
     end: int  # after its last few that match in a row
     tail: int  # how many letters it has after that
+    errors: int  # letters, its own or the text's, that match nothing
 
 
 class _Path(NamedTuple):
@@ -110,4 +111,5 @@ def _places(said: Sequence[str], text: Text, span: range) -> Iterator[Place | No
         runs_on = zip(own, own[_SOLID - 1 :], strict=False)
         solid = [b for a, b in runs_on if b[0] - a[0] == b[1] - a[1] == _SOLID - 1]
         last_heard, last = (solid or own)[-1]
-        yield Place(opens, start, last + 1, stop - last_heard - 1)
+        errors = max(stop - first, reached - start) - len(own)
+        yield Place(opens, start, last + 1, stop - last_heard - 1, errors)
