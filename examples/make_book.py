@@ -16,7 +16,7 @@ from piper import PiperVoice, SynthesisConfig
 from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
 BOOK = Path(__file__).parent / "book"
-RETAKES = Path(__file__).parent / "retakes"
+NEW_TAKES = Path(__file__).parent / "new-takes"
 RAW = Path(__file__).parent / "raw"
 RATE = 44_100
 NARRATOR = "en/en_US/ljspeech/medium/en_US-ljspeech-medium"
@@ -100,15 +100,15 @@ def write(path: Path, audio: np.ndarray, bit_rate: str = "192k") -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("chapters", nargs="*", default=list(PERFORMANCES), help="such as 02; default: all")
-    parser.add_argument("--retakes", action="store_true", help="make no mistakes, and write to examples/retakes")
+    parser.add_argument("--new-takes", action="store_true", help="make no mistakes, and write to examples/new-takes")
     parser.add_argument("--raw", action="store_true", help="record chapter 1 with its retakes, in examples/raw")
     arguments = parser.parse_args()
     if arguments.raw:
         write(RAW / "01.mp3", raw_session(), "96k")
         return
-    folder = RETAKES if arguments.retakes else BOOK
+    folder = NEW_TAKES if arguments.new_takes else BOOK
     for name in arguments.chapters:
-        performance = Performance() if arguments.retakes else PERFORMANCES[name]
+        performance = Performance() if arguments.new_takes else PERFORMANCES[name]
         text = (BOOK / f"{name}.txt").read_text(encoding="utf-8").replace(performance.written, performance.spoken)
         write(folder / f"{name}.mp3", master(narrate(text, performance.voice)) * 10 ** (performance.gain_db / 20))
 

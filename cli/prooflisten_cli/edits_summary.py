@@ -10,7 +10,7 @@ from prooflisten_cli.terminal import clock_time, counted, plain
 from prooflisten_workers.delivery import Delivered
 from prooflisten_workers.made_files import LIST_NAME
 
-NUMBERS = ("Length", "Retakes cut", "Pickups")
+NUMBERS = ("Length", "Cuts", "Pickups")
 
 
 def print_edits(made: Sequence[Delivered], profile: Profile, out: Path) -> None:
@@ -26,8 +26,8 @@ def print_edits(made: Sequence[Delivered], profile: Profile, out: Path) -> None:
     ]
     if doubtful:
         print_some(("File", "Time", "Edit", "Listen to this join"), doubtful, right=("Time",))
-    retakes, pickups = _counts([join for _, joins in edited for join in joins])
-    done = f"{counted(retakes, 'retake')} cut and {counted(pickups, 'pickup')} spliced in; {LIST_NAME} lists them"
+    cuts, pickups = _counts([join for _, joins in edited for join in joins])
+    done = f"{counted(cuts, 'cut')} made and {counted(pickups, 'pickup')} spliced in; {LIST_NAME} lists them"
     print()
     print(plain(f"Wrote {counted(len(made), 'chapter')} to {out}: {done if edited else 'there was nothing to edit'}."))
     if edited and (untouched := len(made) - len(edited)):

@@ -34,7 +34,7 @@ def test_two_rounds_give_a_whole_book_on_the_untouched_sources(room, monkeypatch
     room.check_raw()
     originals, heard, edited = room.files("book"), room.blocks_heard, room.folder / "edited"
     assert edits_waiting(room.worker.database, 1) == 2
-    assert "2 retakes cut and 0 pickups" in room.edit()
+    assert "2 cuts made and 0 pickups" in room.edit()
     assert list(room.files()) == ["01.rpp", "01.wav", "02.flac", "edits.csv"]
     assert room.files()["02.flac"] == originals["02.flac"]
     assert room.blocks_heard == heard + 1
@@ -97,7 +97,7 @@ def test_an_undone_join_holds_up_the_gate_until_it_is_out_of_the_audio(tmp_path,
         assert room.gate()["reasons"] == ["01.wav still has 1 undone join: edit the book again"]
 
         room.check_raw(drift_s=0.05)
-        assert "1 retake cut" in room.edit()
+        assert "1 cut made" in room.edit()
         assert states() == [(True, False, False), (False, False, True)]
         assert (room.gate()["passed"], clicks()) == (True, [("dismissed", True)])
 

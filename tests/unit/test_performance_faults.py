@@ -116,7 +116,7 @@ def test_dialogue_that_is_far_too_quiet_is_still_a_defect():
 
 
 def test_a_voice_whose_treble_varies_from_phrase_to_phrase_has_one_tone():
-    samples, rate = read_mono(BOOK.parent / "retakes" / "03.mp3")
+    samples, rate = read_mono(BOOK.parent / "new-takes" / "03.mp3")
     assert Reading(soxr.resample(samples, rate, RATE), Hearing(), None).defects() == ()
 
 

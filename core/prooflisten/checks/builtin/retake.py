@@ -28,9 +28,9 @@ def retake(raw: RawRecording, narration: Narration) -> Iterator[Defect]:
             words = narration.reading.words_during(start_s, start_s + _OPENING_S)
             context |= sentence_and_page(narration.reading.script, words)
         heard = raw.heard(cut.start_s, cut.end_s)
-        message = f"{'Another reading' if passage.readings[cut.reading].is_complete else 'A false start'}"
+        message = "Another reading" if passage.readings[cut.reading].is_complete else "A false start"
         yield RETAKE.defect(
-            f"{message}: {quote(heard)}" if heard else message,
+            f"{message}, {quote(heard)}" if heard else message,
             start_s=cut.start_s,
             end_s=cut.end_s,
             heard=shortened(heard),
