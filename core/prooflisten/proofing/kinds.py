@@ -11,7 +11,7 @@ SUBSTITUTION = _text_kind(name="substitution", label="Substitution", remedy="rea
 OMISSION = _text_kind(name="omission", label="Omission", remedy="read the sentence again, with the missing words")
 INSERTION = _text_kind(name="insertion", label="Insertion", remedy="cut the extra words, or read the sentence again")
 REPEAT = _text_kind(name="repeat", label="Repeat", remedy="cut one of the two readings")
-RETAKE = DefectKind(name="retake", label="Retake", remedy="run `prooflisten edit`, which cuts it", is_rule=True)
+RETAKE = DefectKind(name="retake", label="Retake", remedy="make the edit, which cuts it", is_rule=True)
 PRONUNCIATION = DefectKind(
     name="pronunciation", label="Pronunciation", remedy="read the sentence again, with the word as it is said elsewhere"
 )

@@ -7,9 +7,7 @@ from prooflisten.proofing.defects import word_errors
 from prooflisten.proofing.retakes.passages import Passage
 from prooflisten.proofing.retakes.recording import RawRecording, Span
 
-# A narrator had a reason to read it again. So the last reading's fault must be likely, and even a doubtful one counts
-# against an earlier reading.
-_LIKELY, _DOUBTFUL = 0.5, 0.2
+_DOUBTFUL = 0.2  # with a second reading to hand, a fault counts that is too unsure to be listed
 _MOST_RIVALS = 3
 
 _Faults = list[tuple[Span, int]]  # each with the number of words that are wrong
@@ -21,15 +19,15 @@ def with_best_readings(raw: RawRecording, text: AlignedText | None, spoilt: Sequ
     if not any(rivals):
         return raw
 
-    def errors(version: RawRecording, least_confidence: float) -> list[int]:
+    def errors(version: RawRecording) -> list[int]:
         faults: _Faults = [(span, 1) for span in spoilt]
         if text:
             kept = text.heard_as(version.kept)
-            found = kept.faults(least_confidence)
+            found = kept.faults(_DOUBTFUL)
             faults += [((one.start_s, one.end_s), word_errors(one, kept.script, kept.heard)) for one in found]
         return [_errors_in(version, passage, faults) for passage in version.passages]
 
-    best, fewest = [passage.kept for passage in raw.passages], errors(raw, _LIKELY)
+    best, fewest = [passage.kept for passage in raw.passages], errors(raw)
     for rank in range(_MOST_RIVALS):
         tried = [
             own[rank] if count and rank < len(own) else kept
@@ -37,7 +35,7 @@ def with_best_readings(raw: RawRecording, text: AlignedText | None, spoilt: Sequ
         ]
         if tried == best:
             break
-        for at, count in enumerate(errors(raw.keeping(tried), _DOUBTFUL)):
+        for at, count in enumerate(errors(raw.keeping(tried))):
             if tried[at] != best[at] and count < fewest[at]:
                 best[at], fewest[at] = tried[at], count
     return raw.keeping(best)

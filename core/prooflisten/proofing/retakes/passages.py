@@ -99,9 +99,11 @@ class Passages:
         ends: dict[int, int] = {}
         for (at, place), later in zip(placed, [*placed[1:], None], strict=False):
             reach = place.end + place.tail + SLACK
-            if may_skip and later and later[0] == at + 1:
-                reach = max(reach, later[1].start)
-            if self._bursts[at].after.seconds >= _SENTENCE_PAUSE_S:
+            goes_on_at = later[1].start if later and later[0] == at + 1 else None
+            if may_skip and goes_on_at:
+                reach = max(reach, goes_on_at)
+            is_between_sentences = goes_on_at == place.end and between(self._text.sentence_ends, place.end, place.end)
+            if is_between_sentences or self._bursts[at].after.seconds >= _SENTENCE_PAUSE_S:
                 within = between(self._text.sentence_ends, max(place.start + 1, place.end - 1), reach)
                 ends |= dict.fromkeys(within[:1], at + 1)
         return ends
