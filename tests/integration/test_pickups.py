@@ -173,6 +173,17 @@ def test_a_repeated_sentence_is_replaced_with_both_its_readings(booth):
     assert splice.replaced_s == (when(COOK, said)[1] + WORD_S, when(NOON, said)[1])
 
 
+def test_a_word_that_is_spelt_otherwise_beside_a_skipped_sentence_is_not_replaced(tmp_path):
+    before, said = "The raft bore on to the south-east.", "The raft bore on to the southeast."
+    with Booth(tmp_path) as booth:
+        booth.chapter("01", f"{FERRY} {before} {DARK} {MAP}", read := f"{FERRY} {said} {MAP}")
+        assert asked(booth.pack()) == {1: DARK}
+        booth.receive(DARK)
+        (splice,) = splices()
+    assert splice.is_skipped
+    assert splice.replaced_s == pytest.approx((when("southeast.", read)[1], when(MAP, read)[0]))
+
+
 def test_a_slate_tells_two_pickups_with_the_same_words_apart(booth):
     text = f"{FERRY} {DARK} {NOON} {DARK} {MAP}"
     booth.chapter("01", text, text.replace("thirty", "many"))

@@ -156,6 +156,15 @@ class AlignedText:
         first = self._said_at(written.start).start
         return self.heard.times(range(first, self._said_at(written[-1]).stop))
 
+    def times_of_only(self, written: range) -> tuple[float, float]:
+        """As `times_of`, less any heard word that may stand for a neighbour of these, and so must not be cut."""
+        first, stop = self._said_at(written.start).start, self._said_at(written[-1]).stop
+        if written.start > self.words.start:
+            first = max(first, self._said_at(written.start - 1).stop)
+        if written.stop < self.words.stop:
+            stop = min(stop, self._said_at(written.stop).start)
+        return self.heard.times(range(first, max(first, stop)))
+
     def _said_at(self, written: int) -> range:
         """The heard words for one of the manuscript's. Those of a difference are shared out evenly."""
         passed = bisect_right(self._unmatched, written, key=lambda gap: gap.expected.start)

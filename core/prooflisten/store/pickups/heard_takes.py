@@ -85,7 +85,7 @@ class HeardTake:
         """When it was read; if it was skipped, the pause where it belongs."""
         reading, words = self.reading, self.words_in(passage)
         if words:
-            return reading.times_of(words)
+            return reading.times_of_only(words)
         edge_s = reading.times_of(reading.words)[words.start == reading.words.stop]
         return edge_s, edge_s
 
