@@ -7,7 +7,8 @@ homes of retakes.py and receiving.py, which then decode only the edited files.
 
 The final edit lists are held against the builders' truth. A retake or a faulty reading is cut if none of its sound is
 left, and a word is lost if any of its sound is missing. A cut is one join and a pickup two. A join is clean if the
-fresh check has no defect within a second of it.
+fresh check has no defect within a second of it. The narration has slips of its own, so the limit is on the joins that
+have no defect which the unedited file lacked.
 """
 
 import argparse
@@ -151,7 +152,8 @@ def main() -> None:
     if not arguments.unheard:
         print(f"{totals['clean']} of {totals['joins']} joins are clean")
         print(f"{totals['only_known']} of the others have only defects that the unedited file had too")
-    is_cut, is_clean = totals["cut"] >= LEAST_CUT * totals["retakes"], totals["clean"] >= LEAST_CLEAN * totals["joins"]
+    is_cut = totals["cut"] >= LEAST_CUT * totals["retakes"]
+    is_clean = totals["clean"] + totals["only_known"] >= LEAST_CLEAN * totals["joins"]
     sys.exit(not (totals["joins"] and is_cut and is_clean and not totals["lost"]))
 
 
