@@ -2,6 +2,8 @@ PYTHON ?= python3
 # Each test process loads models and starts workers of its own, so allow it about 5 GB.
 JOBS ?= 2
 BIN := .venv/bin
+# Finds calls that Windows lacks. Its pipes have a type of their own, which is no fault.
+AS_ON_WINDOWS := --platform win32 --cache-dir .mypy_cache/windows $(addprefix --disable-error-code=,arg-type assignment return-value)
 
 .PHONY: demo test test-versions lint clean
 
@@ -16,6 +18,7 @@ test: .venv/.installed-dev
 # The declared minimums on the oldest Python, then the newest releases on the newest. It downloads about 6 GB.
 test-versions:
 	scripts/install-servers
+	scripts/check-wheels
 	scripts/test-versions oldest $(ARGS)
 	scripts/test-versions newest $(ARGS)
 
@@ -23,6 +26,7 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy $(AS_ON_WINDOWS)
 	$(BIN)/lint-imports
 
 clean:

@@ -47,6 +47,19 @@ def test_a_file_that_always_kills_its_worker_is_one_critical_defect(tmp_path, re
     ] * good_files
 
 
+def test_a_worker_whose_processes_are_spawned_runs_steps_and_offers_its_recogniser(tmp_path, redis_server):
+    with Cluster(tmp_path, redis_server.url) as cluster:
+        cluster.start("scheduler")
+        worker = cluster.start("worker", "--pool-size", 1, command=[*tampered.COMMAND, "spawn_processes"])
+
+        cluster.wait_for(cluster.submit(book_of(tmp_path / "book", "01.mp3"), mode="delivery"), seconds=90)
+        cluster.wait_for_hosts(1)
+
+        assert cluster.rows(select(DefectRow.kind)) == [("delivery",)]  # the example's short room tone
+        assert worker.said("prepare 01.mp3")
+        assert sum("spawn_main" in " ".join(each.cmdline()) for each in worker.step_processes()) == 2
+
+
 def test_on_default_settings_a_killed_step_is_done_within_a_minute(tmp_path, redis_server):
     with Cluster(tmp_path, redis_server.url) as cluster:
         cluster.start("scheduler")

@@ -17,6 +17,13 @@ def send_twice():
     Broker.send = lambda *arguments, **keywords: [send(*arguments, **keywords) for _ in range(2)]
 
 
+def spawn_processes():
+    """As Celery does on macOS."""
+    import billiard
+
+    billiard.set_start_method("spawn", force=True)
+
+
 def spring_traps():
     """Reading `poison*` kills the process every time, `once*` the first time; `stuck*` hangs while `stuck` exists."""
     from prooflisten_workers.steps import prepare as step

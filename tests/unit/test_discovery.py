@@ -1,10 +1,12 @@
 import os
 import subprocess
+from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
 from prooflisten.errors import UsageError
 from prooflisten.inputs.discover import discover
+from prooflisten.inputs.files import common_folder
 from prooflisten.settings.options import Options
 
 
@@ -135,3 +137,16 @@ def test_a_wrong_path_is_a_usage_error(tmp_path, name, cause):
     touch(tmp_path, "empty/cover.jpg", "a.epub", "a.xlsx")
     with pytest.raises(UsageError, match=f"{name}: .*{cause}"):
         discover([tmp_path / name], Options())
+
+
+@pytest.mark.parametrize(
+    ("kind", "folders", "common"),
+    [
+        (PurePosixPath, ["/book/one", "/book/one and two/a"], "/book"),
+        (PurePosixPath, ["/book", "/Book"], "/"),
+        (PureWindowsPath, [r"C:\Book\one", r"c:\book\two"], r"C:\Book"),
+        (PureWindowsPath, [r"D:\book\one", r"C:\book", r"\\nas\audio\book", r"D:\book\two"], r"D:\book"),
+    ],
+)
+def test_files_have_a_folder_in_common_also_on_two_drives(kind, folders, common):
+    assert common_folder(list(map(kind, folders))) == kind(common)

@@ -85,6 +85,8 @@ def up(pool_size: PoolSize = None, flower_port: FlowerPort = FLOWER_PORT, metric
 
 
 def _start() -> "Settings":
+    if os.name == "nt":
+        raise UsageError("a cluster needs Linux or macOS: on Windows, use `check` or `serve`")
     from prooflisten.settings import load_settings
     from prooflisten_workers.cluster.logs import start_logging
 

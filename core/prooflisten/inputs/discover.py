@@ -8,7 +8,16 @@ from pathlib import Path
 
 from prooflisten.errors import AudioError, UsageError
 from prooflisten.inputs.entry import Entry, Submission
-from prooflisten.inputs.files import Finder, is_audio, is_broken_link, is_junk, notice_about, refuse_too_many, shown
+from prooflisten.inputs.files import (
+    Finder,
+    common_folder,
+    is_audio,
+    is_broken_link,
+    is_junk,
+    notice_about,
+    refuse_too_many,
+    shown,
+)
 from prooflisten.inputs.folder import TEXT_SUFFIXES, read_folder
 from prooflisten.inputs.manifest import is_json, is_manifest, lists_lines, read_manifest
 from prooflisten.inputs.subtitles import with_subtitles
@@ -55,7 +64,7 @@ def discover(
     )
     homes = [path if path.is_dir() else path.parent for path in wanted]
     return Submission(
-        name=(parts[0].name if len(parts) == 1 else shown(Path(os.path.commonpath(homes)).name)) or "default",
+        name=(parts[0].name if len(parts) == 1 else shown(common_folder(homes).name)) or "default",
         entries=entries,
         utterances=all(part.utterances for part in parts),
         notices=(*notices, *(notice for part in parts for notice in part.notices)),

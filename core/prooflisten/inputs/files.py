@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path, PurePath
+from typing import TypeVar
 
 from prooflisten.errors import UsageError
 
@@ -19,6 +20,8 @@ AUDIO_SUFFIXES = (
 )
 _SYSTEM_NAMES = {"__macosx", "$recycle.bin", "system volume information", "@eadir", "reaper-media"}
 
+AnyPath = TypeVar("AnyPath", bound=PurePath)
+
 
 def is_audio(path: PurePath) -> bool:
     return path.suffix.lower() in AUDIO_SUFFIXES
@@ -27,6 +30,13 @@ def is_audio(path: PurePath) -> bool:
 def is_junk(name: str) -> bool:
     """Hidden files, macOS's `._` twins, Word's `~$` locks and the folders that systems and editors leave behind."""
     return name.startswith((".", "~$")) or name.lower() in _SYSTEM_NAMES
+
+
+def common_folder(folders: Sequence[AnyPath]) -> AnyPath:
+    """Of absolute paths. Two drives of Windows have none in common, so only the first one's counts."""
+    on_its_drive = [folder for folder in folders if folder.anchor.lower() == folders[0].anchor.lower()]
+    holding = (folders[0], *folders[0].parents)
+    return next(each for each in holding if all(folder.is_relative_to(each) for folder in on_its_drive))
 
 
 def is_broken_link(path: Path) -> bool:

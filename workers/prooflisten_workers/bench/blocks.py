@@ -1,6 +1,5 @@
 """Timing the recogniser block by block, as a capture would use it: free decoding, with nothing reused."""
 
-import resource
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -50,6 +49,10 @@ def in_the_slot(work: Callable[[], Any], settings: Settings, clock: Clock = SYST
         return watch.elapsed_s
 
 
-def _peak_rss_mb() -> float:
+def _peak_rss_mb() -> float | None:
+    if sys.platform == "win32":
+        return None
+    import resource
+
     unit_bytes = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit_bytes / 1e6

@@ -8,7 +8,12 @@ SOCKET_TIMEOUT_S = 10
 
 
 def create_app(settings: Settings) -> Celery:
-    app = Celery("prooflisten", set_as_current=False)
+    """For those that only send messages, or watch them."""
+    configure(app := Celery("prooflisten", set_as_current=False), settings)
+    return app
+
+
+def configure(app: Celery, settings: Settings) -> None:
     app.conf.update(
         # CELERY_BROKER_URL, left in the environment by some other program, overrides only the first of these.
         broker_url=settings.broker_url,
@@ -38,4 +43,3 @@ def create_app(settings: Settings) -> Celery:
         worker_lost_wait=1,
         worker_send_task_events=True,  # for Flower
     )
-    return app

@@ -1,5 +1,8 @@
 """What `prooflisten worker` runs: the host's one recogniser, and a pool for the other queues."""
 
+# Not for Windows, which lacks these signals.
+# mypy: disable-error-code="attr-defined"
+
 import logging
 import os
 import signal
@@ -20,10 +23,11 @@ from prooflisten.settings import Settings
 from prooflisten.store.media import MediaStore
 from prooflisten.store.migrate import open_database
 from prooflisten.store.step_graph import GRAPH, POOL_QUEUES, QUEUES, RECOGNISE
-from prooflisten_workers.cluster.app import create_app
 from prooflisten_workers.cluster.broker import Broker
+from prooflisten_workers.cluster.pauses import QueuePauses
 from prooflisten_workers.cluster.supervisor import Service
 from prooflisten_workers.cluster.tasks import StepRunner
+from prooflisten_workers.cluster.worker_app import WorkerApp
 from prooflisten_workers.scheduling.policy import recogniser_queue
 
 log = logging.getLogger(__name__)
@@ -65,7 +69,7 @@ def _import_ahead(queues: Collection[str]) -> None:
 
 def _run_pool(settings: Settings, name: str, queues: Sequence[str], size: int) -> None:
     # The pool is parallel by its processes; the thread budget is the recogniser's.
-    _consume(settings, StepRunner(settings.model_copy(update={"threads": 1}), queues), name, queues, size)
+    _consume(StepRunner(settings.model_copy(update={"threads": 1}), QueuePauses(queues)), name, queues, size)
 
 
 def _run_recogniser(settings: Settings) -> None:
@@ -76,21 +80,16 @@ def _run_recogniser(settings: Settings) -> None:
     except Timeout:
         log.info("standing by: another worker on %s runs the recogniser", settings.host)
         only_one.acquire(poll_interval=STAND_BY_POLL_S)
-    runner = StepRunner(settings)
-    signals.worker_process_init.connect(lambda **_: runner.announce_recogniser(), weak=False)
-    _consume(settings, runner, "recogniser", [recogniser_queue(settings.host)], 1)
+    _consume(StepRunner(settings, is_recogniser=True), "recogniser", [recogniser_queue(settings.host)], 1)
 
 
-def _consume(settings: Settings, runner: StepRunner, name: str, queues: Sequence[str], size: int) -> None:
-    app = create_app(settings)
-    app.set_current()
-    runner.register(app)
-    signals.setup_logging.connect(lambda **_: None, weak=False)  # with a receiver, Celery leaves logging alone
+def _consume(runner: StepRunner, name: str, queues: Sequence[str], size: int) -> None:
+    app = WorkerApp(runner)
     signals.worker_ready.connect(lambda **_: log.info("%s takes from %s", name, ", ".join(queues)), weak=False)
-    warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)  # about a choice made in create_app
+    warnings.filterwarnings("ignore", category=CPendingDeprecationWarning)  # about a choice made in app.py
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # where Celery prints advice about Ctrl+C
     app.Worker(
-        hostname=f"{name}@{settings.host}",
+        hostname=f"{name}@{runner.settings.host}",
         queues=list(queues),
         concurrency=size,
         pool_cls="prefork",

@@ -1,20 +1,20 @@
 """Lets a pool leave a queue for a while. All hosts share that queue, so the scheduler cannot keep its steps away."""
 
-import multiprocessing
 import time
 from collections.abc import Sequence
 from typing import Any
 
+from billiard.sharedctypes import RawValue
 from celery import Celery, bootsteps
 
 LOOK_EVERY_S = 0.1
 
 
 class QueuePauses:
-    """Made before Celery forks: a process that runs steps asks for the pause, and the consumer keeps it."""
+    """Shared with Celery's processes: one that runs steps asks for the pause, and the consumer keeps it."""
 
     def __init__(self, queues: Sequence[str]) -> None:
-        self._ends = {queue: multiprocessing.RawValue("d", 0.0) for queue in queues}  # on the monotonic clock
+        self._ends = {queue: RawValue("d", 0.0) for queue in queues}  # on the monotonic clock
 
     def pause(self, queue: str, seconds: float) -> None:
         if queue in self._ends:

@@ -3,6 +3,9 @@
 Services are forked, so they share the imports. The caller must hold no connection, thread or model.
 """
 
+# Not for Windows, which lacks these signals and process groups.
+# mypy: disable-error-code="attr-defined"
+
 import logging
 import multiprocessing
 import os

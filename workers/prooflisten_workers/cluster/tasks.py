@@ -4,8 +4,8 @@ import faulthandler
 import logging
 import threading
 import time
-from collections.abc import Sequence
 from contextlib import suppress
+from typing import Self
 
 from celery import Celery
 
@@ -23,14 +23,16 @@ log = logging.getLogger(__name__)
 
 
 class StepRunner:
-    """Made before Celery forks, and first used afterwards: neither connections nor models survive a fork."""
+    """Made before Celery starts its processes, and first used in them: neither connections nor models survive that."""
 
-    def __init__(self, settings: Settings, shared_queues: Sequence[str] = ()) -> None:
-        self._settings = settings
-        self._pauses = QueuePauses(shared_queues)
+    def __init__(self, settings: Settings, pauses: QueuePauses | None = None, is_recogniser: bool = False) -> None:
+        self.settings, self._pauses, self._is_recogniser = settings, pauses or QueuePauses(()), is_recogniser
         self._connecting = threading.Lock()
         self._connected: tuple[Worker, Broker] | None = None
         self._is_decoding = False
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        return type(self), (self.settings, self._pauses, self._is_recogniser)
 
     def register(self, app: Celery) -> None:
         self._pauses.register(app)
@@ -45,7 +47,7 @@ class StepRunner:
         ids = {"batch_id": batch, "step_id": step}
         started = time.monotonic()
         # Not Celery's time limit: its SIGTERM reads as a clean stop, so a step that always hangs would loop for ever.
-        faulthandler.dump_traceback_later(self._settings.cluster.step_timeout_s, exit=True)
+        faulthandler.dump_traceback_later(self.settings.cluster.step_timeout_s, exit=True)
         try:
             worker, _ = self._connect()
             self._is_decoding = GRAPH[kind].recognises
@@ -64,13 +66,14 @@ class StepRunner:
             if outcome is Outcome.SET_ASIDE:
                 queue = GRAPH[kind].queue
                 with worker.database.read() as session:
-                    self._pauses.pause(queue, pause_left_s(session, self._settings.host, queue, batch))
+                    self._pauses.pause(queue, pause_left_s(session, self.settings.host, queue, batch))
         self._wake_schedulers()
         return outcome.value
 
-    def announce_recogniser(self) -> None:
-        """Keep telling the scheduler that this process can decode, for as long as it lives."""
-        threading.Thread(target=self._announce, name="mirror", daemon=True).start()
+    def start_process(self) -> None:
+        """A recogniser keeps telling the scheduler that it can decode, for as long as it lives."""
+        if self._is_recogniser:
+            threading.Thread(target=self._announce, name="mirror", daemon=True).start()
 
     def _announce(self) -> None:
         is_known = False
@@ -84,7 +87,7 @@ class StepRunner:
                 if not is_known:
                     self._wake_schedulers()
                 is_known = True
-            time.sleep(self._settings.cluster.lease_s / BEATS_PER_LEASE)
+            time.sleep(self.settings.cluster.lease_s / BEATS_PER_LEASE)
 
     def _wake_schedulers(self) -> None:
         with suppress(BrokerError):  # the next tick does as well
@@ -92,5 +95,5 @@ class StepRunner:
 
     def _connect(self) -> tuple[Worker, Broker]:
         with self._connecting:
-            self._connected = self._connected or (Worker.connect(self._settings), Broker(self._settings))
+            self._connected = self._connected or (Worker.connect(self.settings), Broker(self.settings))
             return self._connected

@@ -1,6 +1,5 @@
 """A capture in the store: a batch with one take for each track, whose audio is only known at the end."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ from prooflisten.errors import UsageError
 from prooflisten.findings import Json
 from prooflisten.hashing import key_of_file
 from prooflisten.inputs.entry import Entry
+from prooflisten.inputs.files import common_folder
 from prooflisten.kinds import MISSING
 from prooflisten.settings import Mode, Settings
 from prooflisten.store.batch_options import BatchOptions
@@ -44,7 +44,8 @@ def describe(paths: Sequence[Path], project: str | None, settings: Settings) -> 
         raise UsageError(f"{paths[0]} is given twice: name a file of its own for each track")
     names = [file.name for file in files]
     if len(set(names)) < len(names):
-        names = [file.relative_to(os.path.commonpath(files)).as_posix() for file in files]
+        folder = common_folder(files)
+        names = [(file.relative_to(folder) if file.is_relative_to(folder) else file).as_posix() for file in files]
     profile = load_profile(settings.profile or "none", settings.profiles)
     return Gathered(
         project=files[0].stem if project is None else project,

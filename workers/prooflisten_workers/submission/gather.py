@@ -1,6 +1,5 @@
 """Reads and hashes what was submitted, before any transaction is opened."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +13,7 @@ from prooflisten.findings import Defect, Json
 from prooflisten.hashing import key_of, key_of_file
 from prooflisten.inputs.discover import discover
 from prooflisten.inputs.entry import Entry, Submission
+from prooflisten.inputs.files import common_folder
 from prooflisten.kinds import MISSING, UNREADABLE, audio_defect
 from prooflisten.manuscript.document import Manuscript
 from prooflisten.manuscript.lexicon_file import read_lexicon
@@ -119,7 +119,7 @@ def gather(request: Request, settings: Settings, media: MediaStore, *, copy_audi
         project=submission.name if request.project is None else request.project,
         project_was_named=request.project is not None,
         source="\n".join(map(str, paths)),
-        folder=os.path.commonpath([path if path.is_dir() else path.parent for path in homes]),
+        folder=str(common_folder([path if path.is_dir() else path.parent for path in homes])),
         afresh=request.afresh,
         priority=request.priority,
         items=tuple(Item(entry=e, audio=audio[e.audio], text=texts[e.manuscript, e.text]) for e in entries),
