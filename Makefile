@@ -2,10 +2,8 @@ PYTHON ?= python3
 # Each test process loads models and starts workers of its own, so allow it about 5 GB.
 JOBS ?= 2
 BIN := .venv/bin
-# Finds calls that Windows lacks. Its pipes have a type of their own, which is no fault.
-AS_ON_WINDOWS := --platform win32 --cache-dir .mypy_cache/windows $(addprefix --disable-error-code=,arg-type assignment return-value)
 
-.PHONY: demo test test-versions lint clean
+.PHONY: demo test test-versions lint types types-on-windows clean
 
 demo: .venv/.installed
 	$(BIN)/prooflisten check examples/book
@@ -13,6 +11,7 @@ demo: .venv/.installed
 test: .venv/.installed-dev
 	scripts/install-servers
 	scripts/install-browser
+	$(BIN)/python -m compileall -q core workers cli migrations # the tests start hundreds of processes
 	$(BIN)/pytest --numprocesses $(JOBS) --dist loadfile $(ARGS)
 
 # The declared minimums on the oldest Python, then the newest releases on the newest. It downloads about 6 GB.
@@ -25,9 +24,15 @@ test-versions:
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/mypy $(AS_ON_WINDOWS)
+	$(MAKE) --jobs $(JOBS) types types-on-windows
 	$(BIN)/lint-imports
+
+types:
+	$(BIN)/mypy
+
+# Finds calls that Windows lacks. Its pipes have a type of their own, which is no fault.
+types-on-windows:
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/windows $(addprefix --disable-error-code=,arg-type assignment return-value)
 
 clean:
 	rm -rf .venv .tools

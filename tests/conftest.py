@@ -4,7 +4,11 @@ import shutil
 import pytest
 from hypothesis import settings
 
+from prooflisten_cli.main import LIBRARY_DEFAULTS
 from tests.support.cli import EXAMPLE_BOOK, Cli
+
+# As the command sets them, before any library reads them. Spinning threads would starve the other test process.
+os.environ.update(LIBRARY_DEFAULTS | dict(os.environ))
 
 pytest_plugins = ["tests.support.server_fixtures"]
 

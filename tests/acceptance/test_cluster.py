@@ -94,7 +94,7 @@ def test_submit_gives_the_results_of_check_and_flower_shows_the_work(rig, checke
 
     assert {"recogniser@a", "recogniser@b"} < set(ask("workers?refresh=true"))
     tasks = ask("tasks").values()
-    of_a_check = set(StepKind) - {StepKind.PRODUCE, StepKind.PACKAGE}
+    of_a_check = set(StepKind) - {StepKind.PRODUCE, StepKind.PACKAGE, StepKind.RECEIVE}
     assert {task["name"] for task in tasks} == {f"prooflisten.{kind}" for kind in of_a_check}
     assert any("02.mp3 0:00-0:33" in task["kwargs"] for task in tasks if task["name"] == "prooflisten.decode")
     with pytest.raises(HTTPError, match="401"):

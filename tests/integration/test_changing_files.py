@@ -66,8 +66,8 @@ def test_a_reference_clip_that_changes_is_a_usage_error(tmp_path, monkeypatch, a
     gathering = import_module("prooflisten_workers.submission.gather")
     read = getattr(gathering, after)
 
-    def read_then_change(path, *arguments):
-        result = read(path, *arguments)
+    def read_then_change(path, *arguments, **keywords):
+        result = read(path, *arguments, **keywords)
         change(path)
         return result
 

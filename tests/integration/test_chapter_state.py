@@ -116,7 +116,8 @@ def test_a_file_that_leaves_a_whole_book_is_missed_in_any_mode(studio):
     studio.check("audio", **book)
     (studio.folder / "audio/2.wav").unlink()
     assert "2.wav: no longer listed" in studio.check("audio", mode="generate").notices[0]
-    assert "2.wav has left the book" in reasons(studio)[0]
+    to_come, has_left = reasons(studio)
+    assert (to_come, "2.wav has left the book" in has_left) == ("Still to come: Chapter 2", True)
     (studio.folder / "audio/3.wav").unlink()
     studio.check("audio", **book)
     assert [defect["context"]["section"] for defect in studio.defects()] == ["Chapter 2", "Chapter 3"]

@@ -49,7 +49,7 @@ def test_delete_leaves_the_home_as_it_was_without_the_project(tmp_path, tmp_path
     with Home(tmp_path, database_url) as home:
         home.run("project", "import", archive, "--name", "other")
         rows, media = home.rows(), home.media("audio")
-        shared = listed(home)["other"]["disk_bytes"]
+        shared = sum(path.stat().st_size for path in (tmp_path / "home/media/audio").rglob("*") if path.is_file())
         home.run("project", "import", archive)
         home.write("book/lines.csv", "audio,text\n01.wav,One.\n")
         submit(home, home.book("book", 1, 2) + "/lines.csv", "book")

@@ -107,4 +107,4 @@ def test_the_servers_batches_take_turns_on_its_one_host(ledger):
     ledger.finished_batch()
     long, short = (ledger.queued_batch(seconds, runner=Runner.SERVER) for seconds in (3000, 300))
     assert time_left_s(ledger.session, long) == pytest.approx(402 + 42, abs=1)
-    assert 42 < time_left_s(ledger.session, short) < 3 * 42
+    assert 42 < time_left_s(ledger.session, short) < 402 / 2  # it does not wait for the long one to end

@@ -37,6 +37,7 @@ QUIET_FIREFOX = {
     "extensions.getAddons.cache.enabled": False,
     "extensions.systemAddon.update.enabled": False,
     "extensions.update.enabled": False,
+    "media.default_volume": "0.0",  # else it refuses to play on a machine with no sound card
     "media.gmp-manager.updateEnabled": False,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,

@@ -76,10 +76,14 @@ class Home(Studio):
         return hearing(SAID, SAID)
 
 
-@cache
 def exported_book(tmp_path_factory):
     """Made once for all tests."""
-    with Home(tmp_path_factory.mktemp("exported")) as home:
+    return _exported_book(tmp_path_factory.getbasetemp() / "exported")
+
+
+@cache
+def _exported_book(folder):
+    with Home(folder) as home:
         home.check(home.book("other", 1), mode="delivery")  # so that the book's ids do not start at 1
         home.with_history()
         return SimpleNamespace(folder=home.folder, archive=home.export(), answers=home.answers())

@@ -86,8 +86,9 @@ const changeWording = (counts) => `${counts.fixed} fixed, ${counts.remaining} st
 function keepingFocus(redraw) {
   const before = document.activeElement;
   redraw();
-  if (before.isConnected) return;
-  const twin = $(before.id);
+  // An element that is only moved loses the focus too.
+  if (before === document.body || document.activeElement !== document.body) return;
+  const twin = before.isConnected ? before : $(before.id);
   (twin && !twin.disabled ? twin : $("defects")).focus({ preventScroll: true });
 }
 
