@@ -7,12 +7,14 @@ import shutil
 import numpy as np
 import pytest
 import soundfile
+from typer.testing import CliRunner
 from wavinfo import WavInfoReader
 
 from prooflisten import UsageError
 from prooflisten.inputs.folder import read_folder
 from prooflisten.production import editing
 from prooflisten.store.edits import edits_waiting
+from prooflisten_cli.main import app
 from prooflisten_workers.embedded import run_batch
 from prooflisten_workers.made_files import files_of
 from tests.support.cutting_room import CLICK_S, CuttingRoom
@@ -28,6 +30,15 @@ def room(tmp_path):
 def renders_its_file(project):
     (mix, rate), (samples, own_rate) = render(project), soundfile.read(project.with_suffix(".wav"), always_2d=True)
     return rate == own_rate and np.allclose(mix, samples, atol=2**-15, rtol=0)
+
+
+def test_mastering_before_the_edit_warns_of_what_the_masters_lack(room):
+    room.check_raw()
+    flags = "--profile", "podcast", "--format", "flac", "--no-sample", "--mode", "delivery"
+
+    said = CliRunner().invoke(app, ["master", *flags, "--out", str(room.folder / "final")]).stderr
+
+    assert "the masters will lack 2 edits" in said
 
 
 def test_two_rounds_give_a_whole_book_on_the_untouched_sources(room, monkeypatch):

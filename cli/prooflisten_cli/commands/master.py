@@ -6,7 +6,7 @@ from typer import Option
 
 from prooflisten.errors import UsageError
 from prooflisten_cli.making import ModeFlag, OutFlag, ProjectFlag, WorkersFlag, make, mode_of
-from prooflisten_cli.terminal import counted
+from prooflisten_cli.terminal import counted, say
 
 
 def master(
@@ -35,6 +35,7 @@ def master(
     Exits 1 if a rule could not be met. If it is interrupted, the same command resumes it.
     """
     from prooflisten.settings import load_settings
+    from prooflisten.store.edits import edits_waiting
     from prooflisten_cli.masters_summary import print_masters
     from prooflisten_workers.steps.worker import Worker
     from prooflisten_workers.submission.masters import MasterRequest, plan_masters
@@ -58,6 +59,8 @@ def master(
     )
     worker = Worker.connect(load_settings())
     derived = plan_masters(worker, request)
+    if waiting := edits_waiting(worker.database, derived.project.id):
+        say(f"warning: the masters will lack {counted(waiting, 'edit')}: run `prooflisten edit` first")
     doing = f"Mastering {counted(len(derived.takes), 'chapter')} of {derived.project.name} to {derived.options.profile}"
     made, status = make(worker, derived, doing, on_workers=workers)
     raise typer.Exit(max(status, print_masters(made, derived.options.rules, out)))
