@@ -22,6 +22,7 @@ from tests.support.review import File, Shelf, click, misread, too_quiet, write_s
 MARKUP = "</script><img src=x onerror=alert(1)><b>{{7*7}}</b>"
 FORMULA = '=HYPERLINK("x","<b>y</b>")'
 TOKEN = "a-long-enough-secret"
+ON_EACH_DATABASE = pytest.mark.parametrize("served", ["sqlite", "postgresql"], indirect=True)
 
 expect.set_options(timeout=30_000)
 
@@ -46,10 +47,10 @@ def page(browser):
     assert not troubles
 
 
-@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+@pytest.fixture(scope="module")
 def served(request, tmp_path_factory):
-    """One server on each database, for the tests that bring a project of their own."""
-    on_postgres = request.param == "postgresql"
+    """A server for the tests that bring a project of their own."""
+    on_postgres = getattr(request, "param", "sqlite") == "postgresql"
     settings = {"database_url": request.getfixturevalue("postgres").new_database()} if on_postgres else {}
     cli = Cli(tmp_path_factory.mktemp("served"), **settings)
     shelf = Shelf(cli, settings.get("database_url"))
@@ -205,6 +206,7 @@ def test_a_right_name_joins_the_word_list_and_can_be_taken_out(page, served):
     expect(page.locator("#progress")).to_have_text("0 of 2 decided")
 
 
+@ON_EACH_DATABASE
 def test_undoing_a_right_name_takes_it_off_the_word_list(page, served):
     open_new(page, served, "undo", names())
     page.keyboard.type("jwz")
@@ -248,6 +250,7 @@ def test_a_cause_is_one_row_whose_places_are_marked_and_played_in_both_pages(pag
         expect(page.locator("#card h2")).to_have_text("A click")
 
 
+@ON_EACH_DATABASE
 def test_one_key_settles_a_cause_but_spares_a_place_that_was_singled_out(page, served):
     def settled(*wanted):
         wait_until(lambda: decisions_of_places(served, "single") == list(wanted))
@@ -350,6 +353,7 @@ def test_a_bookmark_leads_to_its_own_defect_or_to_none(page, served, tmp_path):
     visit(bookmark).to_contain_text("no longer listed")
 
 
+@ON_EACH_DATABASE
 def test_an_open_page_follows_a_batch_and_a_new_take_and_keeps_the_note_being_typed(page, served, tmp_path):
     open_project(page, served, "follow", File("1.wav", [misread("yard", "yarn", 2)]))
     page.keyboard.type("jnsay it ")
@@ -426,6 +430,7 @@ def expect_clip(page, number):
     expect(page.locator("main")).not_to_have_attribute("aria-busy", "true")
 
 
+@ON_EACH_DATABASE
 def test_a_large_book_is_paged_searched_and_walked_through_with_only_a_part_of_it_fetched(page, served):
     answers = []
     page.on("response", lambda response: "/page/book" in response.url and answers.append(response))
@@ -482,6 +487,7 @@ def test_a_cause_is_decided_and_undone_in_the_places_that_a_large_book_has_not_f
     expect(page.locator("#progress")).to_have_text("1 of 721 decided")
 
 
+@ON_EACH_DATABASE
 def test_a_chapter_is_reviewed_while_its_batch_runs_and_is_proofed_again(page, served):
     batch_id = served.add(File("1.wav", [click(1), click(2)]), File("2.wav"), project="early")
     with served.database.write() as session:

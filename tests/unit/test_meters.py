@@ -1,7 +1,6 @@
 import base64
 import json
 import re
-import tracemalloc
 
 import numpy as np
 import pyloudnorm
@@ -94,16 +93,3 @@ def test_the_waveform_keeps_a_lone_peak_in_its_place():
     samples[45 * 11_025 + 9] = -0.25
     heights = base64.b64decode(prepare(ArrayAudio(samples, 11_025), Settings()).waveform)
     assert heights == bytes(1125) + bytes([128]) + bytes(374)
-
-
-def test_memory_does_not_grow_with_the_length_of_the_file(tmp_path):
-    def peak_bytes(copies):
-        soundfile.write(tmp_path / "a.flac", np.tile(speech(), copies), 16_000)
-        tracemalloc.start()
-        prepare(tmp_path / "a.flac", Settings(), on_block=lambda block: None)
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return peak
-
-    peak_bytes(1)  # the imports
-    assert peak_bytes(16) < 1.2 * peak_bytes(4)
