@@ -32,7 +32,7 @@ types:
 
 # Finds calls that Windows lacks. Its pipes have a type of their own, which is no fault.
 types-on-windows:
-	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/windows $(addprefix --disable-error-code=,arg-type assignment return-value)
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/windows $(addprefix --disable-error-code=,arg-type assignment return-value unused-ignore)
 
 clean:
 	rm -rf .venv .tools
