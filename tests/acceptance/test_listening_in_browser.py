@@ -52,13 +52,19 @@ def player(page, question):
 def middle_of(page, word):
     """Of its first place in the text, which is scrolled to it."""
     page.locator("#text p", has_text=word).first.scroll_into_view_if_needed()
-    find = """(paragraph, word) => {
+    find = """async (paragraph, word) => {
       const nodes = document.createTreeWalker(paragraph, NodeFilter.SHOW_TEXT), range = new Range();
       while (!nodes.nextNode().data.includes(word));
       const at = nodes.currentNode.data.indexOf(word);
       range.setStart(nodes.currentNode, at);
       range.setEnd(nodes.currentNode, at + word.length);
-      const box = range.getBoundingClientRect();
+      // Paragraphs that come into view are laid out in the next frames, which moves this one.
+      let box = {};
+      for (let still = 0; still < 5; ) {
+        await new Promise(requestAnimationFrame);
+        still = range.getBoundingClientRect().y === box.y ? still + 1 : 0;
+        box = range.getBoundingClientRect();
+      }
       return [box.x + box.width / 2, box.y + box.height / 2];
     }"""
     return page.locator("#text p", has_text=word).first.evaluate(find, word)

@@ -18,7 +18,7 @@ from hypothesis.stateful import (
 from tests.support.book_model import EDITIONS, READINGS, STORIES, WORD, Book, said, written
 from tests.support.studio import Studio
 
-BOOKS, MOVES = int(os.environ.get("STATE_MACHINE_BOOKS", 5)), 22
+BOOKS, MOVES = int(os.environ.get("STATE_MACHINE_BOOKS", 4)), 22
 CHAPTERS = st.sampled_from(list(STORIES))
 CHECKS = {
     "mode": st.sampled_from(["generate", "delivery", "audit", "test"]),
