@@ -9,9 +9,10 @@ from sqlalchemy.orm import Session, joinedload
 
 from prooflisten.hashing import key_of
 from prooflisten.store.leases import lock_batch, make_ready
+from prooflisten.store.queries import IS_UNFINISHED
 from prooflisten.store.tables import Batch, Runner, Step, StepState, Take
 from prooflisten_workers.control import cancel_batch
-from prooflisten_workers.lanes import UNFINISHED, run_in_lanes
+from prooflisten_workers.lanes import run_in_lanes
 from prooflisten_workers.steps.failures import WORKER_DIED, retry_or_give_up
 from prooflisten_workers.steps.worker import Worker
 from prooflisten_workers.submission import Gathered, create_batch, keep_manifest
@@ -26,7 +27,7 @@ def start_or_resume(worker: Worker, gathered: Gathered | Derived) -> Iterator[Ba
     )
     with run_lock(worker, fingerprint):
         with worker.database.write() as session:
-            unfinished = select(Batch).where(Batch.runner == Runner.EMBEDDED, Batch.state.in_(UNFINISHED))
+            unfinished = select(Batch).where(Batch.runner == Runner.EMBEDDED, IS_UNFINISHED)
             superseded = select(Take.id).where(Take.batch_id == Batch.id, ~Take.is_latest).exists()
             same = unfinished.where(Batch.fingerprint == fingerprint, ~superseded)
             batch = session.scalar(same.options(joinedload(Batch.project)))

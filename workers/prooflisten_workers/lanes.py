@@ -12,13 +12,13 @@ from threading import Condition, Event
 from sqlalchemy import ColumnElement, select, true
 
 from prooflisten.recognition.slot import lower_priority
+from prooflisten.store.queries import IS_UNFINISHED
 from prooflisten.store.step_graph import NEEDS_RECOGNISER
-from prooflisten.store.tables import Batch, BatchState, Step, StepKind, StepState
+from prooflisten.store.tables import Batch, Step, StepKind, StepState
 from prooflisten_workers.scheduling.policy import BatchLine, take_turns
 from prooflisten_workers.steps.execute import Outcome, run_step
 from prooflisten_workers.steps.worker import Stopped, Worker
 
-UNFINISHED = (BatchState.QUEUED, BatchState.RUNNING)
 IDLE_S = 0.2
 CORES_PER_SIDE_THREAD = 4
 SIDE_NICENESS = 9  # on top of the recogniser's: the side lane fills the gaps in its work, and does not hold it up
@@ -31,7 +31,7 @@ def run_in_lanes(worker: Worker, which: ColumnElement[bool]) -> None:
 
     Whatever stops one lane has the other hand its step back, and is then raised.
     """
-    lanes = _Lanes(replace(worker, slot_patience_s=3.0, stopping=Event()), which & Batch.state.in_(UNFINISHED))
+    lanes = _Lanes(replace(worker, slot_patience_s=3.0, stopping=Event()), which & IS_UNFINISHED)
     with ThreadPoolExecutor(1, "side", lower_priority, (worker.settings.niceness + SIDE_NICENESS,)) as thread:
         lanes.run(thread)
 

@@ -10,7 +10,17 @@ from sqlalchemy.orm import InstrumentedAttribute, Session, aliased
 from prooflisten.checks.registry import registry
 from prooflisten.errors import UsageError
 from prooflisten.store.records import DefectRecord, MeasurementRecord
-from prooflisten.store.tables import Batch, Chapter, Decision, DefectRow, MeasurementRow, Project, Standing, Take
+from prooflisten.store.tables import (
+    Batch,
+    BatchState,
+    Chapter,
+    Decision,
+    DefectRow,
+    MeasurementRow,
+    Project,
+    Standing,
+    Take,
+)
 
 LARGEST_ID = 2**31 - 1
 
@@ -30,6 +40,7 @@ def _is_current(row: type[DefectRow]) -> ColumnElement[bool]:
     )
 
 
+IS_UNFINISHED = Batch.state.in_([BatchState.QUEUED, BatchState.RUNNING])
 IS_OPEN = DefectRow.decision.is_distinct_from(Decision.DISMISSED)
 IS_CURRENT = _is_current(DefectRow)
 IS_CURRENT_MEASUREMENT = exists().where(

@@ -7,8 +7,9 @@ from sqlalchemy.orm import Session
 
 from prooflisten.store.database import now
 from prooflisten.store.progress import RECOGNISER_SILENCE_S
+from prooflisten.store.queries import IS_UNFINISHED
 from prooflisten.store.step_graph import RECOGNISE
-from prooflisten.store.tables import Batch, BatchState, Host, HostFault, Runner
+from prooflisten.store.tables import Batch, Host, HostFault, Runner
 from prooflisten.timing.stopwatch import Stopwatch
 from prooflisten_workers.forecast.costs import History
 from prooflisten_workers.forecast.model import finish_times, idle_hosts
@@ -46,7 +47,7 @@ def forecast(session: Session, batch: Batch) -> dict[int, float | None]:
     if batch.runner not in TAKE_TURNS:
         plan = plan_of_rest(session, batch, history.costs_for(batch), history.work_s)
         return {batch.id: plan.work_s if plan else None}  # its lanes share one host, as the costs assume
-    queued = select(Batch).where(Batch.runner == batch.runner, Batch.state.in_([BatchState.QUEUED, BatchState.RUNNING]))
+    queued = select(Batch).where(Batch.runner == batch.runner, IS_UNFINISHED)
     batches = {one.id: one for one in (*session.scalars(queued), batch)}
     plans = [plan_of_rest(session, one, history.costs_for(one), history.work_s) for one in batches.values()]
     hosts = _recognisers(session) if batch.runner == Runner.CLUSTER else idle_hosts(1)

@@ -11,11 +11,12 @@ from sqlalchemy import Executable, Select, bindparam, case, select, update
 from sqlalchemy.orm import Session
 
 from prooflisten.store.database import NO_SYNC, now
+from prooflisten.store.queries import IS_UNFINISHED
 from prooflisten.store.step_graph import GRAPH, KINDS_OF_QUEUE, RECOGNISE
-from prooflisten.store.tables import Batch, BatchState, HostFault, Runner, Step, StepState
+from prooflisten.store.tables import Batch, HostFault, Runner, Step, StepState
 from prooflisten_workers.scheduling.policy import BatchLine
 
-IS_SCHEDULED = (Batch.runner == Runner.CLUSTER) & Batch.state.in_([BatchState.QUEUED, BatchState.RUNNING])
+IS_SCHEDULED = (Batch.runner == Runner.CLUSTER) & IS_UNFINISHED
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,10 @@ from prooflisten.errors import StorageError, one_line
 from prooflisten.recognition.slot import lower_priority
 from prooflisten.settings import Settings
 from prooflisten.store.database import now
+from prooflisten.store.queries import IS_UNFINISHED
 from prooflisten.store.tables import Batch, Runner, Step, StepState
 from prooflisten_workers.embedded import run_lock, take_over_leases
-from prooflisten_workers.lanes import UNFINISHED, run_in_lanes
+from prooflisten_workers.lanes import run_in_lanes
 from prooflisten_workers.serving.child import Child, CrashError, StoppedError
 from prooflisten_workers.steps.worker import Worker
 
@@ -71,7 +72,7 @@ class BatchRunner:
 
     def _has_work(self) -> bool:
         with self._worker.database.read() as session:
-            return bool(session.scalar(select(Batch.id).where(IS_SERVED, Batch.state.in_(UNFINISHED)).limit(1)))
+            return bool(session.scalar(select(Batch.id).where(IS_SERVED, IS_UNFINISHED).limit(1)))
 
     def _run(self) -> None:
         take_over_leases(self._worker, self._is_ours)

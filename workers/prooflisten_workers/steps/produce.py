@@ -75,9 +75,10 @@ def _produce(job: Job, take: Take) -> None:
             with original_of(job, source) as original:
                 time_map, outcome = maker.make(job, original, production.recipe, path)
             audio_key, kept = keep(job, path), time_map.to_json()
-    stamp = f"{job.worker.media.size_of_audio(audio_key or '')}:0"
+    assert audio_key
+    stamp = f"{job.worker.media.size_of_audio(audio_key)}:0"
     with job.lease.commit() as session:
-        reclaim_audio(session, job.worker.media, {audio_key: None} if audio_key else {})
+        reclaim_audio(session, job.worker.media, {audio_key: None})
         made = {"key": key, "time_map": kept, "outcome": outcome or None}
         session.execute(update(Production).where(Production.take_id == take.id).values(made))
         audio = {"audio_key": audio_key, "audio_stamp": stamp, "audio_in_store": True}
