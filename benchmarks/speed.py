@@ -2,7 +2,8 @@
 
     python benchmarks/speed.py BOOK/book.csv
 
-Use 30 minutes or more of real narration, and an otherwise idle machine. Exits 1 if the audit is the slower.
+Use 30 minutes or more of real narration, and an otherwise idle machine. Exits 1 unless the audit with GE2E is at least
+1.5 times as fast as the batched transcript.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from pathlib import Path
 
 import stored
 
+from prooflisten.models.threads import thread_count
 from prooflisten.recognition.whisper.files import whisper_folder
 from prooflisten.settings import load_settings
 
@@ -25,6 +27,7 @@ RIVALS = {
     "defaults": "faster-whisper: its defaults, word times",
     "encoder": "CTranslate2's Whisper encoder alone",
 }
+LEAST_RATIO = 1.5
 ROOT = Path(__file__).parent.parent
 
 
@@ -47,7 +50,7 @@ def run_rival(name: str, model: str, files: list[Path]) -> None:
 
 
 def threads() -> int:
-    return load_settings().threads or len(os.sched_getaffinity(0))
+    return thread_count(load_settings().threads)
 
 
 class Timer:
@@ -88,7 +91,8 @@ def time_by_step(home: Path, wall_s: float) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("manifest", type=Path, help="a CSV file with the columns audio and manuscript")
-    parser.add_argument("--quick", action="store_true", help="only the audit with GE2E and the batched transcript")
+    parser.add_argument("--quick", action="store_true", help="leave out the audit with ECAPA")
+    parser.add_argument("--also", choices=RIVALS, action="append", default=[], help="time another rival too")
     parser.add_argument("--rival", choices=RIVALS, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     manifest, settings = arguments.manifest.resolve(), load_settings()
@@ -114,7 +118,7 @@ def main() -> None:
             )
             audits["prooflisten check, untrained ECAPA"] = audit(manifest, scratch / "ecapa", str(scratch / "model"))
     rivals = {}
-    for name in ["batched"] if arguments.quick else RIVALS:
+    for name in dict.fromkeys(["batched", *arguments.also]):
         with Timer() as rivals[RIVALS[name]]:
             subprocess.run([sys.executable, __file__, manifest, "--rival", name], check=True)
 
@@ -128,8 +132,8 @@ def main() -> None:
     for label, seconds in (*parts.items(), ("total", sum(parts.values()))):
         print(f"  {label:<44}{seconds:>8.1f}")
     print(f"\nthe unchanged book again: {again.wall_s:.1f} s, {again.wall_s / sum(parts.values()):.1%} of the first")
-    holds = all(timer.wall_s <= base_s for timer in audits.values())
-    print("holds: the audit is the faster" if holds else "FAILS: the audit is the slower")
+    holds = base_s / audits["prooflisten check, GE2E"].wall_s >= LEAST_RATIO
+    print(f"{'holds' if holds else 'FAILS'}: at least {LEAST_RATIO} times as fast")
     return sys.exit(not holds)
 
 

@@ -34,15 +34,18 @@ def test_the_manuscript_saves_decoder_passes_and_changes_no_word(sentences, monk
     assert len(passes) - free_passes < free_passes / 2
 
 
-def test_encoding_ahead_or_on_one_thread_changes_nothing_even_when_another_block_comes_next(sentences):
+def test_blocks_heard_together_on_many_threads_are_heard_as_they_are_one_by_one(sentences):
     blocks, settings = blocks_of(np.concatenate(sentences[:3]), seconds=8), Settings()
     script = Script(Manuscript(TEXT.replace(SENTENCES[0].split()[3], "elephant")), "en")
-    one, two = (Listener(settings.recogniser, "en", settings.model_cache, "cpu", threads) for threads in (1, 2))
-    plain = [one.hear(block, script, None) for block in blocks]
+    one, many = (Listener(settings.recogniser, "en", settings.model_cache, "cpu", threads) for threads in (1, 8))
+    plain = []
+    for block in blocks:
+        plain.append(one.hear(block, script, plain[-1] if plain else None))
     assert len(blocks) > 1
     assert plain[0].letters
-    assert [two.hear(block, script, None, blocks[at + 1 : at + 2]) for at, block in enumerate(blocks)] == plain
-    assert [two.hear(block, script, None, [block]) for block in blocks] == plain
+    assert many.windows_at_once == 8
+    assert many.hear_together([[(block, script)] for block in blocks], None) == plain
+    assert many.hear_together([[(block, script)] for block in blocks[1:]], plain[0]) == plain[1:]
 
 
 def test_a_repeat_and_a_cut_off_ending_are_one_defect_each(sentences):

@@ -41,7 +41,7 @@ def useless_gpu(monkeypatch):
         return ones(*size, device=device, **options)
 
     ones = torch.ones
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(device, "_finds_gpu", lambda: True)
     monkeypatch.setattr(torch, "ones", no_kernel)
     device.torch_device.cache_clear()
     yield

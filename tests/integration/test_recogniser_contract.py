@@ -79,7 +79,7 @@ def test_clips_that_share_a_window_each_get_their_own_words_and_times(settings, 
         (blocks_of(audio)[0], Script(Manuscript(text), "en")) for audio, text in zip(sentences, SENTENCES, strict=False)
     ]
     clips[2] = clips[2][0], Script(Manuscript(SENTENCES[2] + " And so to bed."), "en")
-    hearings = load_listener(settings).hear_clips(clips)
+    hearings = load_listener(settings).hear_together([clips], None)
     found = [
         proof_chapter([hearing], script, settings, duration_s=block.end_s).defects
         for hearing, (block, script) in zip(hearings, clips, strict=True)
@@ -145,6 +145,6 @@ def test_a_batch_hears_each_window_once_and_as_if_it_were_alone(sentences, monke
     )
     monkeypatch.setitem(faster_whisper.BATCH_WINDOWS, "cpu", 2)
     listener = own_listener(settings)
-    together = [listener.hear(block, None, None, *zip(blocks[at + 1 :])) for at, block in enumerate(blocks)]
+    together = listener.hear_together([[(block, None)] for block in blocks], None)
     assert sizes == [2, 1]
     assert [[word[:3] for word in one.words] for one in together] == [[word[:3] for word in one.words] for one in alone]

@@ -2,10 +2,11 @@
 
 import os
 import shutil
+from collections import Counter, defaultdict
 
 import pytest
 import soundfile
-from sqlalchemy import event, update
+from sqlalchemy import event, select, update
 
 from prooflisten.audio.block import RATE
 from prooflisten.hashing import key_of_file
@@ -196,3 +197,25 @@ def test_the_python_api_asks_the_hub_again_after_a_while(tmp_path, monkeypatch):
         monkeypatch.setattr(voice, "monotonic", lambda seconds=seconds: seconds)
         chosen.append(voice.choose_voice_model(settings).name)
     assert chosen == ["ge2e", "ge2e", voice.ECAPA]
+
+
+@pytest.mark.parametrize(("copies", "seconds"), [(2, 12), (10, 4)], ids=["chapters", "clips of one parcel"])
+def test_identical_files_of_a_batch_are_decoded_once(tmp_path, book, converted, database_url, copies, seconds):
+    for number in range(copies):
+        soundfile.write(book / f"{number + 1:02}.wav", speech()[: seconds * RATE], RATE)
+    soundfile.write(book / "other.wav", speech("02")[: 4 * RATE], RATE)
+    worker = auditor(tmp_path, converted, "ge2e", database_url, block_seconds=8)
+    batch = store_batch(worker, book)
+    for kind in (StepKind.PREPARE, StepKind.DECODE):  # so that no twin has finished when another is prepared
+        with worker.database.read() as session:
+            step_ids = session.scalars(select(Step.id).filter_by(batch_id=batch.id, kind=kind).order_by(Step.id)).all()
+        for step_id in step_ids:
+            run_step(worker, step_id)
+    with worker.database.read() as session:
+        fresh = session.scalars(select(BlockRow.take_id).where(~BlockRow.reused).distinct()).all()
+        lines = session.execute(select(TranscriptLine.take_id, TranscriptLine.text).order_by(TranscriptLine.start_s))
+        heard = defaultdict(str)
+        for take_id, text in lines:
+            heard[take_id] += text
+    assert sorted(fresh) == [1, copies + 1]
+    assert sorted(Counter(heard.values()).values()) == [1, copies]

@@ -15,6 +15,8 @@ from prooflisten.findings import Kind, Severity
 from prooflisten.scoring.blocks import score_block
 from prooflisten.scoring.mos import estimate_mos
 from prooflisten.scoring.voice import choose_voice_model, load_voice_encoder, similarity_limits
+from prooflisten.scoring.voice_ge2e import Ge2eEncoder
+from prooflisten.scoring.voice_ge2e_weights import ge2e_weights, read_arrays
 from prooflisten.scoring.voice_print import cosine, voice_print
 from prooflisten.settings import Settings
 from tests.support import spoil
@@ -87,6 +89,19 @@ def test_ge2e_tells_voices_apart_and_is_not_misled_by_level_or_microphone():
     assert cosine(narrator, print_of(again)) > 0.95
     assert cosine(narrator, print_of(duller)) > 0.93
     assert cosine(narrator, print_of(speech("03"))) < similarity_limits("ge2e")[0] - 0.05
+
+
+def test_ge2e_computes_what_torch_computes_even_after_its_plain_copy_is_damaged(tmp_path):
+    import torch
+
+    weights, mels = ge2e_weights(Settings().model_cache), np.random.default_rng(0).random((160, 3, 40), np.float32)
+    network = torch.nn.ModuleDict({"lstm": torch.nn.LSTM(40, 256, 3), "linear": torch.nn.Linear(256, 256)})
+    network.load_state_dict({name: torch.tensor(one) for name, one in read_arrays(weights, tmp_path).items()}, False)
+    wanted = network.linear(network.lstm(torch.from_numpy(mels))[1][0][-1]).relu().detach().numpy()
+    (copy,) = tmp_path.glob("*/*.npz")
+    for kept in (copy.read_bytes(), copy.read_bytes()[:-1000], b""):
+        copy.write_bytes(kept)
+        assert Ge2eEncoder(weights, tmp_path, 1)._network(mels)[0][0] == pytest.approx(wanted, abs=1e-4)
 
 
 def test_a_clip_without_speech_has_no_voice_print():

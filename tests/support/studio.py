@@ -37,9 +37,10 @@ class Studio(ExitStack):
         self.folder, self._said = folder, []
         self._settings = {"home": folder / "home", "database_url": database_url, "threads": 1}
         patch = self.enter_context(pytest.MonkeyPatch.context())
-        listener = SimpleNamespace(load=lambda **_: None, lookahead=1, hear=lambda block, *_: self._hear(block))
-        listener.hear_raw = listener.hear
-        listener.hear_clips = lambda clips, *_: [self._hear(block) for block, _ in clips]
+        listener = SimpleNamespace(
+            load=lambda **_: None, windows_at_once=1, hear_raw=lambda block, *_: self._hear(block)
+        )
+        listener.hear_together = lambda groups, _: [self._hear(block) for clips in groups for block, _ in clips]
         score = {"speech_s": 2.0, "mos": 4.5, "voice": None}
         patch.setattr("prooflisten_workers.steps.decode.load_listener", lambda *_: listener)
         patch.setattr("prooflisten_workers.steps.score.score_block", lambda *_: score)

@@ -69,6 +69,11 @@ def test_steps_that_ran_together_share_their_host_but_not_another():
     assert shares_of_hosts(intervals) == {1: 8, 2: 2, 3: 10}
 
 
+def test_a_step_that_fills_the_gaps_is_charged_only_the_time_that_it_ran_alone():
+    intervals = [Interval(1, "a", 0, 0, 10), Interval(2, "a", 0, 2, 6, True), Interval(3, "a", 0, 8, 13, True)]
+    assert shares_of_hosts(intervals) == {1: 10, 2: 0, 3: 3}
+
+
 def test_a_handover_counts_as_work_but_a_long_wait_does_not():
     intervals = [Interval(1, "a", 0, 0, 10), Interval(2, "a", 0, 10.25, 20.25), Interval(3, "a", 0, 500, 510)]
     assert shares_of_hosts(intervals) == {1: 10, 2: 10.25, 3: 11}

@@ -103,10 +103,10 @@ class FakeWhisper:
     def transcribe(self, samples):
         starts = np.flatnonzero(np.diff(samples, prepend=0) > 0)
         written = self._write([(int(samples[start]), start // HOP + 10) for start in starts])
-        attention = np.zeros((1, len(written) + 1, 1500), np.float32)
+        attention = np.zeros((len(written) + 1, 1500), np.float32)
         for row, (_, frame) in enumerate(written):
-            attention[0, row, frame] = 1
-        tokens, times = [word for word, _ in written], partial(by_attention, attention)
+            attention[row, frame] = 1
+        tokens, times = [word for word, _ in written], partial(by_attention, attention, np.ones(1500, int))
         return SimpleNamespace(tokens=tokens, log_probabilities=[0] * len(tokens), token_times=times, no_speech=0)
 
     def text(self, tokens):

@@ -1,6 +1,5 @@
-"""The loop of `check` and `serve`. The calling thread feeds the recogniser, while a second reads, scores and proofs."""
+"""The loop of `check` and `serve`. The calling thread feeds the recogniser, while others read, score and proof."""
 
-import os
 from collections import defaultdict
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,6 +10,7 @@ from threading import Condition, Event
 
 from sqlalchemy import ColumnElement, select, true
 
+from prooflisten.models.threads import thread_count
 from prooflisten.recognition.slot import lower_priority
 from prooflisten.store.queries import IS_UNFINISHED
 from prooflisten.store.step_graph import NEEDS_RECOGNISER
@@ -20,20 +20,20 @@ from prooflisten_workers.steps.execute import Outcome, run_step
 from prooflisten_workers.steps.worker import Stopped, Worker
 
 IDLE_S = 0.2
-CORES_PER_SIDE_THREAD = 4
-SIDE_NICENESS = 9  # on top of the recogniser's: the side lane fills the gaps in its work, and does not hold it up
+CORES_PER_SIDE_LANE = 4
+SIDE_NICENESS = 9  # on top of the recogniser's: a side lane fills the gaps in its work, and does not hold it up
 ANY_STEP, NEEDS_NO_RECOGNISER = true(), ~NEEDS_RECOGNISER
-WORTH_TWO_LANES = NEEDS_RECOGNISER | ((Step.kind == StepKind.PRODUCE) & (Step.parcel > 1))
+WORTH_SPLITTING = NEEDS_RECOGNISER | ((Step.kind == StepKind.PRODUCE) & (Step.parcel > 1))
 
 
 def run_in_lanes(worker: Worker, which: ColumnElement[bool]) -> None:
     """Until no batch that meets the condition is unfinished. Several take turns, as they do on the workers.
 
-    Whatever stops one lane has the other hand its step back, and is then raised.
+    Whatever stops one lane has the others hand their steps back, and is then raised.
     """
     lanes = _Lanes(replace(worker, slot_patience_s=3.0, stopping=Event()), which & IS_UNFINISHED)
-    with ThreadPoolExecutor(1, "side", lower_priority, (worker.settings.niceness + SIDE_NICENESS,)) as thread:
-        lanes.run(thread)
+    with ThreadPoolExecutor(lanes.sides, "side", lower_priority, (worker.settings.niceness + SIDE_NICENESS,)) as pool:
+        lanes.run(pool)
 
 
 class _Lanes:
@@ -42,30 +42,30 @@ class _Lanes:
         self._is_wanted = is_wanted
         self._served: dict[ColumnElement[bool], Mapping[int, int]] = defaultdict(dict)
         self._step_ended = Condition()
-        self._cores = worker.settings.threads or os.cpu_count() or 1
+        self._cores = thread_count(worker.settings.threads)
+        self.sides = max(1, self._cores // CORES_PER_SIDE_LANE)
 
-    def run(self, thread: ThreadPoolExecutor) -> None:
+    def run(self, pool: ThreadPoolExecutor) -> None:
         # After two crashes in one place, steps run one at a time, so that the blame falls on the right one.
         may_split = self._cores > 1 and not self._lines(Step.attempts > 1)
-        side: Future[None] | None = None
+        sides: list[Future[None]] = []
         try:
             with suppress(Stopped):
                 while self._is_open():
-                    if may_split and not side and self._lines(WORTH_TWO_LANES):
-                        side = self._split(thread)
-                    if not self._run_next(self._worker, NEEDS_RECOGNISER if side else ANY_STEP):
+                    if may_split and not sides and self._lines(WORTH_SPLITTING):
+                        sides = self._split(pool)
+                    if not self._run_next(self._worker, NEEDS_RECOGNISER if sides else ANY_STEP):
                         self._run_another()
         finally:
             self._worker.stopping.set()
             self._wake()
-        if side:
+        for side in sides:
             side.result()
 
-    def _split(self, thread: ThreadPoolExecutor) -> Future[None]:
-        import_module("scipy.signal")  # both lanes use parts of SciPy, which two threads cannot import at once
-        threads = max(1, self._cores // CORES_PER_SIDE_THREAD)
-        self._for_others = replace(self._worker, settings=self._worker.settings.model_copy(update={"threads": threads}))
-        return thread.submit(self._run_side)
+    def _split(self, pool: ThreadPoolExecutor) -> list[Future[None]]:
+        import_module("scipy.signal")  # all lanes use parts of SciPy, which two threads cannot import at once
+        self._for_others = replace(self._worker, settings=self._worker.settings.model_copy(update={"threads": 1}))
+        return [pool.submit(self._run_side) for _ in range(self.sides)]
 
     def _run_side(self) -> None:
         try:

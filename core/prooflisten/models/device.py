@@ -1,6 +1,8 @@
 """Which device the models run on."""
 
+import ctypes
 import logging
+import sys
 from functools import cache
 
 from prooflisten.errors import ModelError, one_line
@@ -14,9 +16,7 @@ def torch_device(setting: str) -> str:
     if setting == "cpu":
         return "cpu"
 
-    import torch
-
-    if not torch.cuda.is_available():
+    if not _finds_gpu():
         problem = "torch finds no GPU"
     elif cause := _failure_on_gpu():
         problem = f"torch cannot use the GPU ({cause})"
@@ -27,6 +27,18 @@ def torch_device(setting: str) -> str:
     if setting == "cuda":
         raise ModelError(f"device is set to cuda, but {problem}: set it to auto or cpu")
     return "cpu"
+
+
+def _finds_gpu() -> bool:
+    """Importing torch takes seconds, which a machine without NVIDIA's driver is spared."""
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+
+    import torch
+
+    return torch.cuda.is_available()
 
 
 def _failure_on_gpu() -> str | None:

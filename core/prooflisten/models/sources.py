@@ -58,12 +58,12 @@ class HubSource:
 
     def fetch(self, patterns: Sequence[str], cache: Path) -> Path:
         """The folder with the files that match. Those named in full and already downloaded need no network."""
-        from huggingface_hub import snapshot_download
-
         files = [file for name in patterns if (file := self.downloaded(name))]
         if len(files) == len(patterns):
             folder = files[0].parent
         else:
+            from huggingface_hub import snapshot_download  # with its HTTP client, half a second
+
             with _asking_the_hub():
                 folder = Path(snapshot_download(self.repository, revision=self.commit, allow_patterns=list(patterns)))
         for file in (file for pattern in patterns for file in folder.glob(pattern)):

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from prooflisten.audio.block import Block, Samples
 from prooflisten.errors import ModelError
@@ -13,7 +15,7 @@ from prooflisten.manuscript.document import Manuscript
 from prooflisten.manuscript.script import Script, base_language
 from prooflisten.models.device import torch_device
 from prooflisten.models.failures import failing_as
-from prooflisten.models.threads import LOADING, SpareThread, spare_thread, use_threads
+from prooflisten.models.threads import LOADING, in_parallel, thread_count
 from prooflisten.proofing.comparisons import compare, to_spell
 from prooflisten.proofing.differences import Comparer
 from prooflisten.proofing.names.listening import said_names, with_sounds
@@ -33,20 +35,24 @@ from prooflisten.settings.recognition import RecogniserSettings
 
 __all__ = ["CLIP_GAP_S", "VERSION", "Hearing", "Listener", "Script", "listening_key", "load_listener"]
 
-VERSION = 4  # of what a hearing holds; a stored one of another version is made again
+VERSION = 5  # of what a hearing holds; a stored one of another version is made again
 
-_Clip = tuple[Block, Script | None]
-_Unspelt = tuple[Hearing, list[tuple[float, Samples]]]  # with the audio that the second opinion is to spell
+Clip = tuple[Block, Script | None]
+
+
+class _Unspelt(NamedTuple):
+    block: Block
+    hearing: Hearing
+    doubtful: list[tuple[float, Samples]]  # the audio that the second opinion is to spell, and where each starts
 
 
 class Listener:
-    """Whoever calls `hear` or `hear_clips` holds the host's recogniser slot."""
+    """Whoever calls it to hear something holds the host's recogniser slot."""
 
     def __init__(self, models: RecogniserSettings, language: str, cache: Path, device: str, threads: int | None):
         self._models, self._language, self._cache = models, base_language(language), cache
         self._device_setting, self._threads = device, threads
         self._second_opinion_model = models.second_opinion_for(self._language)
-        self._was_followed = False  # the last call named windows to come
 
     def load(self, *, second_opinion: bool = False) -> None:
         """Load now what would be loaded on first use. Only a manuscript calls for the second opinion."""
@@ -56,89 +62,74 @@ class Listener:
         _ = self._second_opinion
 
     @property
-    def lookahead(self) -> int:
-        """How many later calls are worth naming in `following`."""
-        return self._recogniser.lookahead
+    def windows_at_once(self) -> int:
+        """How many are worth giving to one call of `hear_together`."""
+        return self._recogniser.windows_at_once
 
-    def hear(
-        self, block: Block, script: Script | None, previous: Hearing | None, *following: Sequence[Block]
-    ) -> Hearing:
-        """`previous` is the block before, if at hand. The words heard depend on neither it nor the script.
+    def hear(self, block: Block, script: Script | None, previous: Hearing | None) -> Hearing:
+        """`previous` is the block before, if at hand. The words heard depend on neither it nor the script."""
+        return self.hear_together([[(block, script)]], previous)[0]
 
-        `following` is what each of the next calls will hear, if that is known. The recogniser may start on it.
-        """
-        return self._hear([(block, script)], previous.place if previous and script else None, following)[0]
-
-    def hear_clips(self, clips: Sequence[_Clip], *following: Sequence[Block]) -> list[Hearing]:
-        """Several short files, which share windows."""
-        return self._hear(clips, None, following)
+    def hear_together(self, groups: Sequence[Sequence[Clip]], previous: Hearing | None) -> list[Hearing]:
+        """A group is a file's next block, or several short files that share windows. Each is heard as if alone."""
+        heard = self._transcribe(groups)
+        found: list[_Unspelt] = []
+        for (block, script), clip in zip(chain(*groups), chain(*heard), strict=True):
+            found.append(self._verify(block, script, previous if block.index else None, clip))
+            previous = found[-1].hearing
+        if any(one.doubtful or one.hearing.names for one in found):
+            self.load_second_opinion()
+        return in_parallel(self._with_second_opinion, found, self._setup.threads)
 
     def hear_raw(self, block: Block, script: Script | None, previous: Hearing | None) -> Hearing:
         """For a recording with its retakes left in. It takes two or three times as long."""
-        before = previous.place if previous and script else None
         self.load(second_opinion=bool(block.turns))
-        with spare_thread(self._threads, wanted=True) as spare:
-            letters = self._with_letters([(Hearing(), apart.speech_to_spell(block))], spare)[0].letters
-            if letters:
-                layers = apart.layers_by_letters(block, letters, self._language)
-            else:
-                whole = self._hear_layers(block, [[block]], script, before, spare)[0]
-                if len(layers := apart.layers_by_voice(block, whole)) == 1:
-                    return whole
-            return apart.together(self._hear_layers(block, layers, script, before, spare), letters)
+        letters = self._with_second_opinion(_Unspelt(block, Hearing(), apart.speech_to_spell(block))).letters
+        if letters:
+            layers = apart.layers_by_letters(block, letters, self._language)
+        else:
+            whole = self._hear_layers(block, [[block]], script, previous)[0]
+            if len(layers := apart.layers_by_voice(block, whole)) == 1:
+                return whole
+        return apart.together(self._hear_layers(block, layers, script, previous), letters)
 
     def _hear_layers(
-        self,
-        block: Block,
-        layers: Sequence[apart.Layer],
-        script: Script | None,
-        previous: int | None,
-        spare: SpareThread | None,
+        self, block: Block, layers: Sequence[apart.Layer], script: Script | None, previous: Hearing | None
     ) -> list[Hearing]:
-        packed, hearings = [pack(layer) for layer in layers], []
-        for layer, windows, later in zip(layers, packed, [*packed[1:], []], strict=True):
-            speech = [_speech(window, script, previous) for window in windows]
-            clips = self._transcribe(len(layer), windows, speech, [window.samples for window in later], spare)
+        hearings = []
+        for clips in self._transcribe([[(part, script) for part in layer] for layer in layers]):
             whole = HeardClip(
                 [one for clip in clips for one in clip.sources], [v for clip in clips for v in clip.unworded]
             )
-            hearings.append(self._with_sounds(self._verify(block, script, previous, whole)[0], block, spare))
+            spelt_already = self._verify(block, script, previous, whole)._replace(doubtful=[])
+            hearings.append(self._with_second_opinion(spelt_already))
         return hearings
 
-    def _hear(
-        self, clips: Sequence[_Clip], previous: int | None, following: Sequence[Sequence[Block]]
-    ) -> list[Hearing]:
-        windows = pack([block for block, _ in clips])
-        later = [window.samples for blocks in following for window in pack(blocks)]
-        is_one_of_many = len(windows) + len(later) > 1 or self._was_followed
-        self._was_followed = bool(later)
-        self.load()
-        with spare_thread(self._threads, wanted=is_one_of_many) as spare:
-            speech = [_speech(window, self._script_of(window, clips), previous) for window in windows]
-            heard = self._transcribe(len(clips), windows, speech, later, spare)
-            found = [self._verify(*clip, previous, one) for clip, one in zip(clips, heard, strict=True)]
-            spelt = zip(self._with_letters(found, spare), clips, strict=True)
-            return [self._with_sounds(hearing, block, spare) for hearing, (block, _) in spelt]
-
-    def _transcribe(
-        self, clips: int, windows: list[Window], speech: list[Speech], later: list[Samples], spare: SpareThread | None
-    ) -> list[HeardClip]:
+    def _transcribe(self, groups: Sequence[Sequence[Clip]]) -> list[list[HeardClip]]:
+        packed = [pack([block for block, _ in clips]) for clips in groups]
+        owned = [(window, clips) for windows, clips in zip(packed, groups, strict=True) for window in windows]
+        speech = in_parallel(lambda one: self._speech(*one), owned, self._setup.threads)
+        recogniser = self._recogniser
         with failing_as(f"the recogniser {self._models.model} failed", "check the device and its memory"):
-            sweeps = self._recogniser.transcribe(speech, later, spare)
-        return by_clip(clips, zip(windows, speech, sweeps, strict=True))
+            made = zip(chain(*packed), speech, recogniser.transcribe(speech), strict=True)
+        return [by_clip(len(clips), islice(made, len(windows))) for windows, clips in zip(packed, groups, strict=True)]
 
-    def _script_of(self, window: Window, clips: Sequence[_Clip]) -> Script | None:
-        scripts = [script for clip in window.clips if (script := clips[clip][1])]
+    def _speech(self, window: Window, clips: Sequence[Clip]) -> Speech:
+        scripts = list(dict.fromkeys(script for clip in window.clips if (script := clips[clip][1])))
         if len(scripts) > 1:
             scripts = [Script(Manuscript(" ".join(script.manuscript.text for script in scripts)), self._language)]
-        return scripts[0] if scripts else None
+        # A later block finds its own place, so that it need not wait for the one before.
+        start = None if clips[0][0].index else 0
+        return Speech(
+            samples=window.samples, voicing=Voicing.of(window.samples), script=next(iter(scripts), None), place=start
+        )
 
-    def _verify(self, block: Block, script: Script | None, previous: int | None, clip: HeardClip) -> _Unspelt:
+    def _verify(self, block: Block, script: Script | None, previous: Hearing | None, clip: HeardClip) -> _Unspelt:
         hearing = Hearing(words=tuple(source.heard for source in clip.sources), unworded=tuple(clip.unworded))
         if script is None:
-            return hearing, []
-        heard = Transcript(hearing.words, self._language)
-        parts = place(script, heard, previous)
+            return _Unspelt(block, hearing, [])
+        heard, before = Transcript(hearing.words, self._language), previous.place if previous else None
+        parts = place(script, heard, before)
         comparer = Comparer(script.wording, heard)
         differences = [difference for part in parts for difference in comparer.differences(part)]
         comparisons = [compare(self._recogniser, clip.sources, script.wording, heard, one) for one in differences]
@@ -146,31 +137,24 @@ class Listener:
             hearing,
             comparisons=tuple(filter(None, comparisons)),
             names=said_names(script.wording, heard, parts),
-            place=parts[-1].expected.stop if parts else previous,
+            place=parts[-1].expected.stop if parts else before,
         )
         if self._second_opinion_model is None:
-            return hearing, []
-        return hearing, to_spell(block, heard, still_in_doubt(script, heard, hearing, differences), clip.unworded)
+            return _Unspelt(block, hearing, [])
+        in_doubt = still_in_doubt(script, heard, hearing, differences)
+        return _Unspelt(block, hearing, to_spell(block, heard, in_doubt, clip.unworded))
 
-    def _with_letters(self, found: Sequence[_Unspelt], spare: SpareThread | None) -> list[Hearing]:
-        doubtful = [samples for _, pieces in found for _, samples in pieces]
-        if not (doubtful and (speller := self._second_opinion)):
-            return [hearing for hearing, _ in found]
-        costs = iter(spare.map(speller.costs, doubtful) if spare else map(speller.costs, doubtful))
-        return [
-            replace(hearing, letters=tuple(Letters.pack(start_s, next(costs)) for start_s, _ in pieces))
-            for hearing, pieces in found
-        ]
-
-    def _with_sounds(self, hearing: Hearing, block: Block, spare: SpareThread | None) -> Hearing:
-        if not (hearing.names and (model := self._second_opinion)):
+    def _with_second_opinion(self, found: _Unspelt) -> Hearing:
+        block, hearing, doubtful = found
+        if not ((doubtful or hearing.names) and (model := self._second_opinion)):
             return hearing
-        return replace(hearing, names=with_sounds(hearing.names, block, self._language, model, spare))
+        letters = tuple(Letters.pack(start_s, model.costs(samples)) for start_s, samples in doubtful)
+        return replace(hearing, letters=letters, names=with_sounds(hearing.names, block, self._language, model))
 
     @cached_property
     def _setup(self) -> Setup:
         with LOADING:
-            threads, device = use_threads(self._threads), torch_device(self._device_setting)
+            threads, device = thread_count(self._threads), torch_device(self._device_setting)
         return Setup(models=self._models, language=self._language, cache=self._cache, device=device, threads=threads)
 
     @cached_property
@@ -180,12 +164,8 @@ class Listener:
 
     @cached_property
     def _second_opinion(self) -> SecondOpinion | None:
-        model = self._second_opinion_model
-        return None if model is None else load_second_opinion(model, self._cache, self._setup.device)
-
-
-def _speech(window: Window, script: Script | None, previous: int | None) -> Speech:
-    return Speech(samples=window.samples, voicing=Voicing.of(window.samples), script=script, place=previous or 0)
+        model, setup = self._second_opinion_model, self._setup
+        return None if model is None else load_second_opinion(model, setup.cache, setup.device, setup.threads)
 
 
 def _failing_to_load_recogniser(name: str) -> AbstractContextManager[None]:

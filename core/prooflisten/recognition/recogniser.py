@@ -7,9 +7,10 @@ from typing import NamedTuple, Protocol
 
 from prooflisten.audio.block import Samples
 from prooflisten.manuscript.script import Script
-from prooflisten.models.threads import SpareThread
 from prooflisten.recognition.voicing import Voicing
 from prooflisten.settings.recognition import RecogniserSettings
+
+GPU_WINDOWS = 8  # in one batch, as is faster-whisper's default
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +31,7 @@ class Speech:
     samples: Samples
     voicing: Voicing
     script: Script | None = None
-    place: int = 0  # the manuscript's word at which the reading probably starts
+    place: int | None = None  # the manuscript's word at which the reading probably starts
 
 
 class TimedWord(NamedTuple):
@@ -56,13 +57,11 @@ class Sweep(Protocol):
 
 class Recogniser(Protocol):
     @property
-    def lookahead(self) -> int:
-        """How many windows beyond those in hand it can make a start on."""
+    def windows_at_once(self) -> int:
+        """How many it transcribes in about the time of one."""
 
-    def transcribe(
-        self, windows: Sequence[Speech], following: Sequence[Samples] = (), spare: SpareThread | None = None
-    ) -> list[Sequence[Sweep]]:
-        """For each window, its sweeps in order of time. `following` are the windows that later calls will bring."""
+    def transcribe(self, windows: Sequence[Speech]) -> list[Sequence[Sweep]]:
+        """For each window, its sweeps in order of time."""
 
     def as_it_writes(self, text: str) -> str:
         """A manuscript's text in the model's own punctuation."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from prooflisten.audio.block import Samples
 from prooflisten.errors import ModelError
 from prooflisten.models.failures import failing_as
+from prooflisten.models.networks import runtime_for
 from prooflisten.models.sources import find_source
 from prooflisten.models.threads import LOADING
 
@@ -22,12 +23,12 @@ class SecondOpinion(Protocol):
         """For each frame, a vector that points the same way wherever the same speech sound is made."""
 
 
-def load_second_opinion(model: str, cache: Path, device: str) -> SecondOpinion:
+def load_second_opinion(model: str, cache: Path, device: str, threads: int) -> SecondOpinion:
     remedy = 'check recogniser.second_opinion, or set it to "none"'
     with LOADING, failing_as(f"cannot load the second opinion {model}", remedy):
         from prooflisten.recognition.wav2vec2 import FILES, Speller
 
-        return Speller(find_source(model).fetch(FILES, cache), device)
+        return Speller(find_source(model).fetch(FILES, cache), runtime_for(device, threads))
 
 
 def second_opinion_key(model: str, cache: Path, *, ask_hub: bool) -> str:

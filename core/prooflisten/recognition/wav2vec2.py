@@ -1,108 +1,144 @@
 """The second opinion: a wav2vec2 model that spells what it hears, with no language model to tidy it up."""
 
 import json
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import torch
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from safetensors.torch import load_file
-from torch import Tensor
-from torch.nn import functional
+from safetensors import safe_open
 
 from prooflisten.audio.block import Samples
-from prooflisten.models.torch_layers import Arithmetic, LayerNorm, Linear, self_attention, sliding_rows
+from prooflisten.models.networks.layers import (
+    Array,
+    Convolution,
+    Layers,
+    Linear,
+    Norm,
+    Runtime,
+    Value,
+    with_scaled_queries,
+)
 from prooflisten.recognition.hearing import ALPHABET
+from prooflisten.recognition.voicing import HOP
 
 FILES = ("config.json", "vocab.json", "model.safetensors")
-_GRID = 2560  # samples; few distinct lengths, since each new shape costs the CPU's kernels a compilation
-
-
-def _on_grid(samples: Samples) -> Samples:
-    return np.pad(samples, (0, -len(samples) % _GRID or (0 if len(samples) else _GRID)))
+_REACH = 400  # the samples that one frame hears
 
 
 class _Weights:
-    def __init__(self, tensors: dict[str, Tensor], arithmetic: Arithmetic) -> None:
-        self.tensors = {name.removeprefix("wav2vec2."): tensor for name, tensor in tensors.items()}
-        self.arithmetic = arithmetic
+    def __init__(self, file: Any) -> None:
+        self._file, names = file, file.keys()
+        self._names = {name.removeprefix("wav2vec2."): name for name in names}
+
+    def __getitem__(self, name: str) -> Array:
+        return np.asarray(self._file.get_tensor(self._names[name]), np.float32)
 
     def linear(self, *names: str) -> Linear:
-        weight = torch.cat([self.tensors[f"{name}.weight"] for name in names])
-        biases = [self.tensors[key] for name in names if (key := f"{name}.bias") in self.tensors]
-        if weight.dim() == 3:
-            weight = weight.transpose(1, 2)
-        return Linear(weight, torch.cat(biases) if biases else None, self.arithmetic)
+        parts = [self[f"{name}.weight"] for name in names]
+        weight = np.concatenate(parts) if len(parts) > 1 else parts[0]
+        biases = [self[key] for name in names if (key := f"{name}.bias") in self._names]
+        if weight.ndim == 3:
+            weight = weight.transpose(0, 2, 1).reshape(len(weight), -1)
+        return Linear(weight, np.concatenate(biases) if biases else None)
 
-    def norm(self, name: str) -> LayerNorm:
-        return LayerNorm(*self.scale_and_shift(name), self.arithmetic)
+    def norm(self, name: str) -> Norm:
+        return Norm(self[f"{name}.weight"], self[f"{name}.bias"])
 
-    def scale_and_shift(self, name: str) -> tuple[Tensor, Tensor]:
-        # Copies, since one tensor kept from the file would keep all 360 MB of it mapped.
-        return self.tensors[f"{name}.weight"].clone(), self.tensors[f"{name}.bias"].clone()
-
-    def ending(self, *endings: str) -> Tensor:
-        return next(tensor for name, tensor in self.tensors.items() if name.endswith(endings))
+    def ending(self, *endings: str) -> Array:
+        return next(self[name] for name in self._names if name.endswith(endings))
 
 
 class _Layer:
-    def __init__(self, weights: _Weights, name: str, heads: int, *, norm_first: bool) -> None:
-        self._heads, self._norm_first = heads, norm_first
-        self._project = weights.linear(*(f"{name}.attention.{part}_proj" for part in "qkv"))
+    def __init__(self, weights: _Weights, name: str, config: dict[str, Any]) -> None:
+        self._heads, self._norm_first = config["num_attention_heads"], config["do_stable_layer_norm"]
+        project = weights.linear(*(f"{name}.attention.{part}_proj" for part in "qkv"))
+        self._project = with_scaled_queries(project, config["hidden_size"], self._heads)
         self._merge = weights.linear(f"{name}.attention.out_proj")
         self._widen = weights.linear(f"{name}.feed_forward.intermediate_dense")
         self._narrow = weights.linear(f"{name}.feed_forward.output_dense")
         self._norms = weights.norm(f"{name}.layer_norm"), weights.norm(f"{name}.final_layer_norm")
 
-    def __call__(self, frames: Tensor) -> Tensor:
+    def __call__(self, do: Layers, rows: Value) -> Value:
         for norm, change in zip(self._norms, (self._attend, self._feed), strict=True):
-            frames = frames + change(norm(frames)) if self._norm_first else norm(frames + change(frames))
-        return frames
+            if self._norm_first:
+                rows = do.add(rows, change(do, do.norm(rows, norm)))
+            else:
+                rows = do.norm(do.add(rows, change(do, rows)), norm)
+        return rows
 
-    def _attend(self, frames: Tensor) -> Tensor:
-        return self._merge(self_attention(self._project(frames), self._heads))
+    def _attend(self, do: Layers, rows: Value) -> Value:
+        return do.linear(do.self_attend(do.linear(rows, self._project), self._heads), self._merge)
 
-    def _feed(self, frames: Tensor) -> Tensor:
-        return self._narrow(functional.gelu(self._widen(frames)))
+    def _feed(self, do: Layers, rows: Value) -> Value:
+        return do.linear(do.gelu(do.linear(rows, self._widen)), self._narrow)
+
+
+class _Front:
+    """From the first convolution's taps and kernel, to the frames that the first layer reads."""
+
+    def __init__(self, weights: _Weights, config: dict[str, Any]) -> None:
+        names = [f"feature_extractor.conv_layers.{index}" for index in range(len(config["conv_kernel"]))]
+        self._shapes = list(zip(config["conv_kernel"], config["conv_stride"], strict=True))
+        self._convolutions = [weights.linear(f"{name}.conv") for name in names]
+        self._norms = [weights.norm(f"{name}.layer_norm") for name in names if config["feat_extract_norm"] == "layer"]
+        self._feature_norm = weights.norm("feature_projection.layer_norm")
+        self._project = weights.linear("feature_projection.projection")
+        direction = weights.ending("weight_v", "original1")
+        kernel = direction * weights.ending("weight_g", "original0") / np.sqrt((direction**2).sum(axis=(0, 1)))
+        groups = config["num_conv_pos_embedding_groups"]
+        self._positions = Convolution(kernel, weights.ending("pos_conv_embed.conv.bias"), groups)
+        self._norm = None if config["do_stable_layer_norm"] else weights.norm("encoder.layer_norm")
+
+    def __call__(self, do: Layers, taps: Value, kernel: Value) -> Value:
+        rows = do.product(taps, kernel)
+        for index, (convolution, shape) in enumerate(zip(self._convolutions, self._shapes, strict=True)):
+            rows = do.linear(do.sliding(rows, *shape), convolution) if index else rows
+            rows = do.gelu(do.norm(rows, self._norms[index]) if self._norms else rows)
+        rows = do.linear(do.norm(rows, self._feature_norm), self._project)
+        rows = do.add(rows, do.gelu(do.convolve(rows, self._positions)))
+        return do.norm(rows, self._norm) if self._norm else rows
+
+
+def _to_sounds(front: _Front, layers: Sequence[_Layer], do: Layers, taps: Value, kernel: Value) -> list[Value]:
+    rows = front(do, taps, kernel)
+    for layer in layers:
+        rows = layer(do, rows)
+    return [rows]
+
+
+def _to_letters(layers: Sequence[_Layer], norm: Norm | None, spell: Linear, do: Layers, rows: Value) -> list[Value]:
+    for layer in layers:
+        rows = layer(do, rows)
+    return [do.linear(do.norm(rows, norm) if norm else rows, spell)]
 
 
 class Speller:
     """Runs the published weights directly: importing transformers takes longer than checking a short chapter."""
 
-    def __init__(self, folder: Path, device: str) -> None:
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
         config = json.loads((folder / "config.json").read_bytes())
         if config.get("architectures") != ["Wav2Vec2ForCTC"]:
             raise ValueError("it is not a Wav2Vec2ForCTC model")
-        self._arithmetic = arithmetic = Arithmetic.for_frames(device)
-        tensors = load_file(folder / "model.safetensors")
-        weights = _Weights(tensors, arithmetic)
+        self._runtime, self._first_stride = runtime, config["conv_stride"][0]
+        with safe_open(folder / "model.safetensors", "numpy") as file:
+            weights, count = _Weights(file), config["num_hidden_layers"]
 
-        names = [f"feature_extractor.conv_layers.{index}" for index in range(len(config["conv_kernel"]))]
-        self._shapes = list(zip(config["conv_kernel"], config["conv_stride"], strict=True))
-        self._convolutions = [weights.linear(f"{name}.conv") for name in names]
-        self._norms = [weights.norm(f"{name}.layer_norm") for name in names if config["feat_extract_norm"] == "layer"]
-        first = weights.tensors[f"{names[0]}.conv.weight"][:, 0], *weights.scale_and_shift(f"{names[0]}.layer_norm")
-        self._first = [part.double().numpy() for part in first]
-        self._feature_norm = weights.norm("feature_projection.layer_norm")
-        self._project = weights.linear("feature_projection.projection")
+            def layers(indices: range) -> list[_Layer]:
+                return [_Layer(weights, f"encoder.layers.{index}", config) for index in indices]
 
-        direction = weights.ending("weight_v", "original1")
-        kernel = direction * weights.ending("weight_g", "original0") / direction.norm(dim=(0, 1), keepdim=True)
-        groups, self._reach = config["num_conv_pos_embedding_groups"], kernel.shape[2]
-        pairs = zip(
-            kernel.transpose(1, 2).chunk(groups), weights.ending("pos_conv_embed.conv.bias").chunk(groups), strict=True
-        )
-        self._positions = [Linear(weight, bias, arithmetic) for weight, bias in pairs]
-
-        self._norm_first = config["do_stable_layer_norm"]
-        self._norm = weights.norm("encoder.layer_norm")
-        self._layer_arithmetic = Arithmetic.for_weights(device)
-        layer_weights = _Weights(tensors, self._layer_arithmetic)
-        self._layers = [
-            _Layer(layer_weights, f"encoder.layers.{index}", config["num_attention_heads"], norm_first=self._norm_first)
-            for index in range(config["num_hidden_layers"])
-        ]
-        self._spell = weights.linear("lm_head")
+            first = "feature_extractor.conv_layers.0"
+            self._first = weights.linear(f"{first}.conv")
+            self._over_time = weights.norm(f"{first}.layer_norm") if config["feat_extract_norm"] == "group" else None
+            self._sounds = runtime.compile(partial(_to_sounds, _Front(weights, config), layers(range(count // 2))), 2)
+            last = (
+                weights.norm("encoder.layer_norm") if config["do_stable_layer_norm"] else None,
+                weights.linear("lm_head"),
+            )
+            self._letters = runtime.compile(partial(_to_letters, layers(range(count // 2, count)), *last), 1)
         # Spaces and apostrophes count as no letter, so "to day" and "today" are spelt alike.
         self._columns = np.zeros(config["vocab_size"], np.intp)
         for symbol, index in json.loads((folder / "vocab.json").read_bytes()).items():
@@ -111,55 +147,33 @@ class Speller:
 
     def costs(self, samples: Samples) -> NDArray[np.float32]:
         """For each 20 ms and each letter of the alphabet, how many nats less likely it is than the likeliest."""
-        logits = self.logits(_on_grid(samples))
+        logits = self.logits(np.pad(samples, (0, _REACH)))
         best = np.full((len(ALPHABET), len(logits)), -np.inf, np.float32)
         np.maximum.at(best, self._columns, logits.T)
-        costs: NDArray[np.float32] = (best.max(axis=0) - best).T[: len(samples) // 320]
+        costs: NDArray[np.float32] = (best.max(axis=0) - best).T[: len(samples) // HOP]
         return costs
 
-    @torch.inference_mode()
     def sounds(self, samples: Samples) -> NDArray[np.float32]:
         """The middle layer's frames. Earlier ones hold the voice too, and later ones have settled on a spelling."""
-        return self._frames(_on_grid(samples), len(self._layers) // 2).float().cpu().numpy()[: len(samples) // 320]
+        return self._runtime.fetch(self._middle(np.pad(samples, (0, _REACH))))[0, : len(samples) // HOP]
 
-    @torch.inference_mode()
     def logits(self, samples: Samples) -> NDArray[np.float32]:
-        frames = self._frames(samples, len(self._layers))
-        return self._spell(self._norm(frames) if self._norm_first else frames).float().cpu().numpy()
+        return self._runtime.fetch(self._letters(self._middle(samples))[0][0])
 
-    def _frames(self, samples: Samples, layers: int) -> Tensor:
-        wave = torch.from_numpy((samples - samples.mean()) / np.sqrt(samples.var() + np.float32(1e-7)))
-        frames = self._arithmetic.hold(wave[:, None])
-        for index, (convolve, (size, stride)) in enumerate(zip(self._convolutions, self._shapes, strict=True)):
-            rows = sliding_rows(frames, size, stride)
-            if self._norms:
-                frames = self._norms[index](convolve(rows))
-            else:
-                frames = convolve(rows) if index else self._normalised_over_time(rows)
-            frames = torch.ops.aten.gelu_(frames)
-        frames = self._project(self._feature_norm(frames))
+    def _middle(self, samples: Samples) -> Value:
+        wave = (samples - samples.mean()) / np.sqrt(samples.var() + np.float32(1e-7))
+        taps = sliding_window_view(wave, self._first.weight.shape[1])[:: self._first_stride]
+        kernel, bias = self._first_convolution(taps.astype(np.float64))
+        with_one = np.pad(taps, ((0, 0), (0, 1)), constant_values=1)
+        return self._sounds(with_one[None], np.vstack([kernel.T, bias]).astype(np.float32))[0]
 
-        groups = functional.pad(frames, (0, 0, self._reach // 2, (self._reach - 1) // 2)).chunk(
-            len(self._positions), dim=1
-        )
-        around = [
-            convolve(sliding_rows(group, self._reach, 1))
-            for convolve, group in zip(self._positions, groups, strict=True)
-        ]
-        frames = frames + functional.gelu(torch.cat(around, dim=1))
-        if not self._norm_first:
-            frames = self._norm(frames)
-        frames = self._layer_arithmetic.hold(frames)
-        for layer in self._layers[:layers]:
-            frames = layer(frames)
-        return self._arithmetic.hold(frames)
-
-    def _normalised_over_time(self, rows: Tensor) -> Tensor:
-        """The first convolution and its norm in one product: a channel's mean and variance follow from the taps'."""
-        taps = rows.double().cpu().numpy()
+    def _first_convolution(self, taps: Array) -> tuple[Array, Array]:
+        """With its norm over time folded in, if it has one: a channel's mean and variance follow from the taps'."""
+        kernel, bias = self._first.weight, self._first.bias
+        if not self._over_time:
+            return kernel, np.zeros(len(kernel)) if bias is None else bias
         mean = taps.mean(axis=0)
         covariance = np.einsum("ti,tj->ij", taps, taps) / len(taps) - np.outer(mean, mean)
-        kernel, scale, shift = self._first
-        kernel = kernel * (scale / np.sqrt(np.einsum("ci,ij,cj->c", kernel, covariance, kernel) + 1e-5))[:, None]
-        weight, bias = (self._arithmetic.hold(torch.from_numpy(part)) for part in (kernel, shift - kernel @ mean))
-        return functional.linear(rows, weight, bias)
+        variances = np.einsum("ci,ij,cj->c", kernel, covariance, kernel)
+        kernel = kernel * (self._over_time.scale / np.sqrt(variances + 1e-5))[:, None]
+        return kernel, self._over_time.shift - np.einsum("ci,i->c", kernel, mean)

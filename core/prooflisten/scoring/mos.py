@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,8 +13,11 @@ from prooflisten.audio.frames import HOP, power_spectra
 from prooflisten.audio.mel import mel_filters
 from prooflisten.models.digests import file_digest
 from prooflisten.models.failures import failing_as
-from prooflisten.models.threads import LOADING
+from prooflisten.models.threads import LOADING, thread_count
 from prooflisten.settings import Settings
+
+if TYPE_CHECKING:
+    from prooflisten.models.networks.onnx_session import Session
 
 MOS_MODEL = "DNSMOS P.808"
 WINDOW = 9 * RATE
@@ -27,7 +30,7 @@ def estimate_mos(speech: Samples, settings: Settings) -> float:
         speech = np.resize(speech, WINDOW)
     starts = np.linspace(0, len(speech) - WINDOW, round(len(speech) / WINDOW), dtype=int)
     session = _session(settings.threads)
-    scores = [session.run(None, {"input_1": _features(speech[at : at + WINDOW])})[0].item() for at in starts]
+    scores = [session(_features(speech[at : at + WINDOW]))[0].item() for at in starts]
     return float(np.clip(np.mean(scores), 1, 5))
 
 
@@ -45,15 +48,11 @@ def _features(window: Samples) -> Samples:
 
 
 @cache
-def _session(threads: int | None) -> Any:
-    with _failing_to_load():
-        with LOADING:
-            import onnxruntime
+def _session(threads: int | None) -> "Session":
+    with LOADING, _failing_to_load():
+        from prooflisten.models.networks.onnx_session import Model, Session
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or 0
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # it would starve the recogniser
-        return onnxruntime.InferenceSession(_file().read_bytes(), options, providers=["CPUExecutionProvider"])
+        return Session(Model(_file().read_bytes(), {}), thread_count(threads))
 
 
 def _file() -> Path:

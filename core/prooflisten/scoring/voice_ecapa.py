@@ -6,6 +6,7 @@ from pathlib import Path
 from prooflisten.audio.block import Samples
 from prooflisten.models.device import torch_device
 from prooflisten.models.sources import FolderSource, find_source, reach_hub
+from prooflisten.models.threads import thread_count
 from prooflisten.scoring.voice_encoder import VoiceEncoder
 
 ECAPA = "speechbrain/spkrec-ecapa-voxceleb"
@@ -50,7 +51,7 @@ class SpeechBrainEncoder(VoiceEncoder):
         from speechbrain.inference.classifiers import EncoderClassifier
 
         disarm_lazy_modules()
-        self.name, self.threads = name, threads
+        self.name, self._threads = name, thread_count(threads)
         chosen = torch_device(device)
         self._model = EncoderClassifier.from_hparams(
             source=str(folder),
@@ -62,6 +63,7 @@ class SpeechBrainEncoder(VoiceEncoder):
     def _encode(self, windows: Samples) -> Samples:
         import torch
 
+        torch.set_num_threads(self._threads)
         with torch.inference_mode():
             vectors: Samples = self._model.encode_batch(torch.from_numpy(windows))[:, 0].cpu().numpy()
         return vectors

@@ -7,7 +7,6 @@ import numpy as np
 from prooflisten.audio.block import RATE, Samples, Turn
 from prooflisten.audio.voice_windows import voice_windows
 from prooflisten.errors import AudioError, ModelError, one_line
-from prooflisten.models.threads import use_threads
 
 LEVEL_DB = -23.0  # every window is brought to this, so that loudness is no part of a voice
 BATCH = 32
@@ -16,7 +15,6 @@ MOST_WINDOWS = 120
 
 class VoiceEncoder(ABC):
     name: str
-    threads: int | None = None
     limits: tuple[float, float]  # the least similarity of one voice to itself, in an audit and in a test
     stranger: float  # under this similarity, even a few seconds of speech are hardly the same person's
     stride: int  # a slow encoder looks at one window in this many, and closer only where the voice seems to change
@@ -26,11 +24,10 @@ class VoiceEncoder(ABC):
 
     def embed_windows(self, windows: Samples) -> Samples:
         """A unit vector for each row of 16 kHz speech."""
-        use_threads(self.threads)
         levelled = windows * (10 ** (LEVEL_DB / 20) / np.maximum(windows.std(axis=1, keepdims=True), 1e-6))
         try:
             vectors = [self._encode(batch) for batch in np.array_split(levelled, -(-len(levelled) // BATCH))]
-        except RuntimeError as error:
+        except Exception as error:  # each runtime has its own
             raise ModelError(
                 f"the voice encoder {self.name} failed ({one_line(error)}): check speaker.model"
             ) from error

@@ -1,15 +1,20 @@
 """Resemblyzer's GE2E encoder. Only its weights are used: importing the package would bring in librosa and numba."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from prooflisten.audio.block import Samples
 from prooflisten.audio.frames import HOP, power_spectra
 from prooflisten.audio.mel import mel_filters
-from prooflisten.models.device import torch_device
+from prooflisten.models.threads import thread_count
 from prooflisten.scoring.voice_encoder import VoiceEncoder
-from prooflisten.scoring.voice_ge2e_weights import read_tensors
+from prooflisten.scoring.voice_ge2e_weights import read_arrays
+
+if TYPE_CHECKING:
+    from prooflisten.models.networks.onnx_session import Model
 
 GE2E = "ge2e"
 FFT_SIZE, MEL_BANDS, SIZE, LAYERS = 400, 40, 256, 3
@@ -24,26 +29,34 @@ class Ge2eEncoder(VoiceEncoder):
     stranger = 0.70
     stride = 1
 
-    def __init__(self, weights: Path, device: str, threads: int | None) -> None:
-        import torch
+    def __init__(self, weights: Path, cache: Path, threads: int | None) -> None:
+        from prooflisten.models.networks.onnx_session import Session
 
-        self._device, self.threads = torch_device(device), threads
-        self._lstm = torch.nn.LSTM(MEL_BANDS, SIZE, LAYERS, batch_first=True)
-        self._linear = torch.nn.Linear(SIZE, SIZE)
-        network = torch.nn.ModuleDict({"lstm": self._lstm, "linear": self._linear})
-        state = read_tensors(weights)
-        network.load_state_dict({key: state[key] for key in network.state_dict()})
-        network.to(self._device).eval()
+        self._network = Session(_graph(read_arrays(weights, cache)), thread_count(threads))
 
     def _encode(self, windows: Samples) -> Samples:
-        import torch
-
         spectra = np.stack([power_spectra(window, FFT_SIZE)[: len(window) // HOP] for window in windows])
         mels = _equalised(spectra @ mel_filters(FFT_SIZE, MEL_BANDS))
-        with torch.inference_mode():
-            _, (hidden, _) = self._lstm(torch.from_numpy(mels).to(self._device))
-            vectors: Samples = self._linear(hidden[-1]).relu().cpu().numpy()
+        vectors: Samples = self._network(mels.transpose(1, 0, 2))[0][0]
         return vectors
+
+
+def _graph(arrays: Mapping[str, Samples]) -> "Model":
+    """From (frame, window, band), to (1, window, vector). It is too small to gain from a GPU."""
+    from prooflisten.models.networks.onnx_graph import Graph
+
+    def gates(name: str) -> Samples:  # ONNX has them in another order than torch
+        return arrays[f"lstm.{name}"].reshape(4, SIZE, -1)[[0, 3, 1, 2]].reshape(1, 4 * SIZE, -1)
+
+    graph = Graph()
+    frames = graph.input()
+    for layer in range(LAYERS):
+        biases = np.hstack([gates(f"bias_ih_l{layer}"), gates(f"bias_hh_l{layer}")])[:, :, 0]
+        weights = map(graph.constant, (gates(f"weight_ih_l{layer}"), gates(f"weight_hh_l{layer}"), biases))
+        frames, last = graph.outputs_of("LSTM", 2, frames, *weights, hidden_size=SIZE)
+        frames = graph.node("Squeeze", frames, graph.integers(1))
+    product = graph.node("MatMul", last, graph.constant(arrays["linear.weight"].T))
+    return graph.model([graph.node("Relu", graph.node("Add", product, graph.constant(arrays["linear.bias"])))])
 
 
 def _equalised(mels: Samples) -> Samples:

@@ -9,16 +9,16 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import numpy as np
 
 from prooflisten.atomic import write_atomically
+from prooflisten.audio.block import Samples
 from prooflisten.models.digests import file_digest
 from prooflisten.models.failures import ModelFilesError, writing_to
-
-if TYPE_CHECKING:
-    from torch import Tensor
 
 PACKAGE, MEMBER = "resemblyzer==0.1.4", "resemblyzer/pretrained.pt"
 SHA256 = "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"
@@ -37,16 +37,23 @@ def ge2e_weights(cache: Path) -> Path:
     return kept
 
 
-def read_tensors(path: Path) -> dict[str, "Tensor"]:
+def read_arrays(path: Path, cache: Path) -> dict[str, Samples]:
     """The file is in an old format that newer torch reads only as a pickle, which could run code. So no other bytes
-    than the published ones are read, and those name nothing but tensors."""
-    import torch
-
+    than the published ones are read, and those name nothing but tensors. A plain copy spares later runs the import."""
     weights = path.read_bytes()
     if hashlib.sha256(weights).hexdigest() != SHA256:
         raise ModelFilesError(f"{path} holds other weights than those of {PACKAGE}; reinstall that package")
-    tensors: dict[str, Tensor] = torch.load(io.BytesIO(weights), map_location="cpu", weights_only=False)["model_state"]
-    return tensors
+    copy = cache.expanduser() / "ge2e" / "pretrained.npz"
+    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
+        return dict(np.load(io.BytesIO(copy.read_bytes())))
+
+    import torch
+
+    tensors = torch.load(io.BytesIO(weights), map_location="cpu", weights_only=False)["model_state"]
+    arrays = {name: tensor.numpy() for name, tensor in tensors.items()}
+    with suppress(OSError), write_atomically(copy) as file:  # the extra `ge2e` needs no cache that can be written
+        np.savez(file, **arrays)
+    return arrays
 
 
 def _download() -> bytes:

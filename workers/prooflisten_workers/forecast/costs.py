@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from prooflisten.store.database import now
-from prooflisten.store.step_graph import GRAPH, Scope, nodes_of
+from prooflisten.store.step_graph import GRAPH, RECOGNISE, Scope, nodes_of
 from prooflisten.store.tables import WHOLE_BATCH, Batch, Runner, Step, StepState, Take
 from prooflisten_workers.forecast.work import Interval, Rate, Sample, rate_of, shares_of_hosts
 
@@ -41,6 +41,9 @@ class History:
         done = select(Step).where(*wanted, Step.state == StepState.DONE, Step.started_at.is_not(None))
         self._done = session.scalars(done.order_by(Step.finished_at.desc()).limit(RECENT_STEPS)).all()
         running = select(Step).where(*wanted, Step.state == StepState.RUNNING, Step.lease_expires_at > moment)
+        steps = [*self._done, *session.scalars(running)]
+        of_steps = select(Batch).where(Batch.id.in_({step.batch_id for step in steps}))
+        batches = {batch.id: batch for batch in session.scalars(of_steps)}
         self.work_s = shares_of_hosts(
             Interval(
                 step.id,
@@ -48,12 +51,12 @@ class History:
                 (step.ready_at or step.started_at).timestamp(),
                 step.started_at.timestamp(),
                 (step.finished_at or moment).timestamp(),
+                fills_gaps=batches[step.batch_id].runner != Runner.CLUSTER and GRAPH[step.kind].queue != RECOGNISE,
             )
-            for step in (*self._done, *session.scalars(running))
+            for step in steps
             if step.started_at
         )
-        batch_ids = list(dict.fromkeys(step.batch_id for step in self._done))
-        batches = {batch.id: batch for batch in session.scalars(select(Batch).where(Batch.id.in_(batch_ids)))}
+        batch_ids = dict.fromkeys(step.batch_id for step in self._done)
         self._batches = [batches[batch_id] for batch_id in batch_ids]  # the latest to finish a step first
         self._rates: dict[int, dict[str, Rate]] = {}
 

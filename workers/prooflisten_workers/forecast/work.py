@@ -17,6 +17,7 @@ class Interval(NamedTuple):
     ready: float
     start: float
     end: float
+    fills_gaps: bool = False  # it gets a core only when the recogniser leaves one free
 
 
 class Sample(NamedTuple):
@@ -31,24 +32,28 @@ class Rate(NamedTuple):
 
 
 def shares_of_hosts(intervals: Iterable[Interval]) -> dict[int, float]:
-    """Each step's work: its time, split equally with whatever ran beside it, plus the handover that it waited for."""
+    """Each step's work: its time, split equally with whatever ran beside it, plus the handover that it waited for.
+
+    One that fills the gaps in another's work hardly slows it, so it is charged none of their time together.
+    """
     events: defaultdict[str, list[tuple[float, bool, Interval]]] = defaultdict(list)
     for interval in intervals:
         end = max(interval.start, interval.end)
         events[interval.host] += [(interval.start, False, interval), (end, True, interval)]
     work: dict[int, float] = {}
     for on_host in events.values():
-        running: set[int] = set()
+        running: set[Interval] = set()
         last = float("-inf")
         for moment, is_end, interval in sorted(on_host):
-            for step_id in running:
-                work[step_id] += (moment - last) / len(running)
+            charged = [one for one in running if not one.fills_gaps] or running
+            for one in charged:
+                work[one.step_id] += (moment - last) / len(charged)
             if is_end:
-                running.remove(interval.step_id)
+                running.remove(interval)
             else:
                 idle_s = 0.0 if running else max(0.0, moment - max(last, interval.ready))
                 work[interval.step_id] = min(idle_s, LONGEST_HANDOVER_S)
-                running.add(interval.step_id)
+                running.add(interval)
             last = moment
     return work
 

@@ -1,13 +1,11 @@
-"""Decode: recognises a run of blocks, committing each as it finishes."""
+"""Decode: recognises a run of blocks, as many at once as the recogniser has room for, and commits as it goes."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cache
+import math
+from collections.abc import Iterator, Mapping, Sequence
 
 from sqlalchemy import select
 
-from prooflisten.audio.block import RATE, WINDOW_S, Block
-from prooflisten.errors import StorageError
+from prooflisten.audio.block import RATE, WINDOW_S
 from prooflisten.proofing.listener import CLIP_GAP_S, Hearing, Listener, load_listener
 from prooflisten.recognition.slot import RecogniserSlot, SlotBusyError, at_low_priority
 from prooflisten.store.columns import utc_now
@@ -15,6 +13,7 @@ from prooflisten.store.results import save_hearing
 from prooflisten.store.tables import BlockRow, Take
 from prooflisten.timing.stopwatch import Stopwatch
 from prooflisten_workers.steps.keys import file_hearings
+from prooflisten_workers.steps.reuse import borrow_from_twins
 from prooflisten_workers.steps.worker import Job
 
 
@@ -26,77 +25,74 @@ def run_decode(job: Job) -> None:
     at_low_priority(job.settings, listener.load)
     file_hearings(job)
     takes = {take.id: take for take in job.takes}
-    is_last_attempt = job.step.attempts >= job.settings.cluster.max_attempts
     # On the last attempt clips go one at a time, so that the blame falls on the right one.
-    groups = list(_windows(job.blocks_of_run(), share=not (is_last_attempt or job.settings.raw)))
-    readable = cache(lambda at: _readable(job, groups[at]))
-    lookahead = 0 if is_last_attempt or job.settings.raw else listener.lookahead
-    for at, group in enumerate(groups):
-        job.take_in_hand(takes[group[0].take_id])
-        following = [readable(later) for later in range(at + 1, len(groups))[:lookahead]]
-        _decode(job, slot, listener, group, [takes[row.take_id] for row in group], following)
+    one_at_a_time = job.step.attempts >= job.settings.cluster.max_attempts or job.settings.raw
+    while rows := _left_to_decode(job, takes):
+        groups = list(_windows(rows, share=not one_at_a_time))
+        for together in _evenly(groups, 1 if one_at_a_time else listener.windows_at_once):
+            job.take_in_hand(takes[together[0][0].take_id])
+            _decode(job, slot, listener, together, takes)
     with job.lease.finish():
         pass
 
 
-def _windows(run: Sequence[BlockRow], *, share: bool) -> Iterator[list[BlockRow]]:
-    """The unfinished blocks: each on its own, or as many one-block clips as fill the recogniser's window."""
-    blocks_of_take = Counter(row.take_id for row in run)
-    share = share and max(blocks_of_take.values(), default=0) == 1
+def _left_to_decode(job: Job, takes: Mapping[int, Take]) -> list[BlockRow]:
+    """Of the same block in identical files, only the first. The others borrow from it when they are next asked."""
+    with job.lease.fenced() as session:
+        borrow_from_twins(session, job.takes, job.step.run)
+    firsts: dict[object, BlockRow] = {}
+    for row in job.blocks_of_run(BlockRow.finished_at.is_(None)):
+        take = takes[row.take_id]
+        firsts.setdefault((take.audio_key, take.span_s, take.manuscript_key, row.index), row)
+    return list(firsts.values())
+
+
+def _windows(rows: Sequence[BlockRow], *, share: bool) -> Iterator[list[BlockRow]]:
+    """Each block on its own, or as many one-block clips as fill the recogniser's window."""
+    share = share and not any(row.index for row in rows)
     group: list[BlockRow] = []
-    for row in run:
-        if row.finished_at is None:
-            if group and not (share and sum(_speech_s(clip) + CLIP_GAP_S for clip in [*group, row]) <= WINDOW_S):
-                yield group
-                group = []
-            group.append(row)
+    for row in rows:
+        if group and not (share and sum(_speech_s(clip) + CLIP_GAP_S for clip in [*group, row]) <= WINDOW_S):
+            yield group
+            group = []
+        group.append(row)
     if group:
         yield group
 
 
-def _readable(job: Job, rows: Sequence[BlockRow]) -> list[Block]:
-    """A damaged block is left to be made again in its own turn."""
-    try:
-        return [job.stored_block(row) for row in rows]
-    except StorageError:
-        return []
+def _evenly(groups: Sequence[list[BlockRow]], most: int) -> list[Sequence[list[BlockRow]]]:
+    """In as few parts as may be: ten for eight cores are five and five."""
+    parts = math.ceil(len(groups) / most)
+    return [groups[len(groups) * part // parts : len(groups) * (part + 1) // parts] for part in range(parts)]
 
 
 def _decode(
-    job: Job,
-    slot: RecogniserSlot,
-    listener: Listener,
-    rows: Sequence[BlockRow],
-    takes: Sequence[Take],
-    following: Sequence[Sequence[Block]],
+    job: Job, slot: RecogniserSlot, listener: Listener, groups: Sequence[list[BlockRow]], takes: Mapping[int, Take]
 ) -> None:
     # The word list is applied when proofing, so that adding a name decodes nothing again.
-    clips = [(job.load_block(row), job.script(take)) for row, take in zip(rows, takes, strict=True)]
+    clips = [[(job.load_block(row), job.script(takes[row.take_id])) for row in group] for group in groups]
+    rows = [row for group in groups for row in group]
     previous = _hearing_before(job, rows[0])
 
     def hear() -> list[Hearing]:
         if job.settings.raw:
-            return [listener.hear_raw(*clips[0], previous)]
-        if len(clips) > 1:
-            return listener.hear_clips(clips, *following)
-        return [listener.hear(*clips[0], previous, *following)]
+            return [listener.hear_raw(*clips[0][0], previous)]
+        return listener.hear_together(clips, previous)
 
     with slot.hold(job.worker.slot_patience_s):
         started_at, stopwatch = utc_now(), Stopwatch(job.worker.clock)
         hearings = at_low_priority(job.settings, hear)
         decode_s, finished_at = stopwatch.elapsed_s, utc_now()
     with job.lease.commit() as session:
-        for row, take, hearing in zip(rows, takes, hearings, strict=True):
-            # Clips that shared a window get consecutive shares of its time.
-            share = (finished_at - started_at) / len(rows)
-            before = rows.index(row)
+        share = (finished_at - started_at) / len(rows)  # blocks heard together get consecutive shares of the time
+        for before, (row, hearing) in enumerate(zip(rows, hearings, strict=True)):
             save_hearing(
                 session,
                 row.take_id,
                 row.index,
                 hearing,
                 decode_s=decode_s / len(rows),
-                with_manuscript=take.manuscript_key is not None,
+                with_manuscript=takes[row.take_id].manuscript_key is not None,
                 host=job.settings.host,
                 started_at=started_at + share * before,
                 finished_at=started_at + share * (before + 1),

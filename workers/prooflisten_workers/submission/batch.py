@@ -140,10 +140,12 @@ def _problems_of_text(item: Item, batch: Batch) -> Findings:
 
 
 def parcels_of(sizes: Sequence[int]) -> list[int]:
+    """A small batch gets small parcels, since the recogniser waits for the first to be prepared."""
+    most_bytes = min(PARCEL_BYTES, max(CLIP_BYTES, sum(sizes) // FEWEST_CLIPS_TO_GROUP))
     parcels, parcel, clips, size = [], WHOLE_BATCH, 0, 0
     for own_size in sizes:
         is_clip = len(sizes) >= FEWEST_CLIPS_TO_GROUP and own_size <= CLIP_BYTES
-        if not (is_clip and 0 < clips < PARCEL_CLIPS and size < PARCEL_BYTES):
+        if not (is_clip and 0 < clips < PARCEL_CLIPS and size + own_size <= most_bytes):
             parcel, clips, size = parcel + 1, 0, 0
         clips, size = clips + is_clip, size + own_size
         parcels.append(parcel)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from prooflisten.audio.block import RATE, Block, to_samples
 from prooflisten.manuscript.words import Wording
-from prooflisten.models.threads import SpareThread
 from prooflisten.proofing.alignment import Difference
 from prooflisten.proofing.names.finding import name_key, names_in
 from prooflisten.proofing.names.locating import locate
@@ -29,9 +28,7 @@ def said_names(expected: Wording, heard: Transcript, parts: Sequence[Difference]
     )
 
 
-def with_sounds(
-    names: Sequence[SaidName], block: Block, language: str, model: SecondOpinion, spare: SpareThread | None
-) -> tuple[SaidName, ...]:
+def with_sounds(names: Sequence[SaidName], block: Block, language: str, model: SecondOpinion) -> tuple[SaidName, ...]:
     """Of a block that is full of names, the rarest get their sound."""
 
     def sounded(name: SaidName) -> SaidName:
@@ -42,5 +39,4 @@ def with_sounds(
 
     timed = [name for name in names if _SHORTEST_S <= name.end_s - name.start_s <= _LONGEST_S]
     chosen = sorted(timed, key=lambda name: frequency(name_key(name.written.casefold()), language))[:MOST_SOUNDS]
-    found = dict(zip(chosen, spare.map(sounded, chosen) if spare else map(sounded, chosen), strict=True))
-    return tuple(found.get(name, name) for name in names)
+    return tuple(sounded(name) if name in chosen else name for name in names)

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from prooflisten.audio.block import Samples
 from prooflisten.hashing import key_of
-from prooflisten.models.threads import SpareThread
-from prooflisten.recognition.recogniser import Recogniser, Setup, Speech, Sweep
+from prooflisten.recognition.recogniser import GPU_WINDOWS, Recogniser, Setup, Speech, Sweep
 from prooflisten.recognition.whisper.decoding import Decoding
 from prooflisten.recognition.whisper.draft import as_whisper_writes
 from prooflisten.recognition.whisper.files import whisper_folder, whisper_source
@@ -16,8 +15,7 @@ from prooflisten.recognition.whisper.sweeps import sweep_window
 if TYPE_CHECKING:
     from prooflisten.recognition.whisper.batched import BatchedWhisper, EncodedWindow
 
-# The GPU's is faster-whisper's own default. On a CPU, a batch would keep a live capture waiting for the slot.
-BATCH_WINDOWS = {"cpu": 1, "cuda": 8}
+BATCH_WINDOWS = {"cpu": 1, "cuda": GPU_WINDOWS}  # on a CPU, a batch would keep a live capture waiting for the slot
 
 
 def results_key(model: str, cache: Path, *, ask_hub: bool) -> str:
@@ -34,26 +32,17 @@ def load(setup: Setup) -> Recogniser:
 
 
 class BatchingRecogniser:
-    """A batch is filled with the windows that follow, whose transcripts are kept until they are asked for."""
-
     as_it_writes = staticmethod(as_whisper_writes)
 
-    def __init__(self, whisper: "BatchedWhisper", batch_windows: int) -> None:
-        self._whisper, self.lookahead = whisper, batch_windows - 1
-        self._last_batch: dict[bytes, Decoding[EncodedWindow]] = {}  # by their samples
+    def __init__(self, whisper: "BatchedWhisper", windows_at_once: int) -> None:
+        self._whisper, self.windows_at_once = whisper, windows_at_once
 
-    def transcribe(
-        self, windows: Sequence[Speech], following: Sequence[Samples] = (), spare: SpareThread | None = None
-    ) -> list[Sequence[Sweep]]:
-        queue = [*(window.samples for window in windows), *following]
-        made = []
-        for at, window in enumerate(windows):
-            if (key := window.samples.tobytes()) not in self._last_batch:
-                batch = queue[at : at + 1 + self.lookahead]
-                decodings = zip(batch, self._whisper.transcribe(batch), strict=True)
-                self._last_batch = {samples.tobytes(): decoding for samples, decoding in decodings}
-            made.append(sweep_window(self._whisper, window, self._last_batch.pop(key), self._decode))
-        return made
+    def transcribe(self, windows: Sequence[Speech]) -> list[Sequence[Sweep]]:
+        samples, size = [window.samples for window in windows], self.windows_at_once
+        wholes = [
+            whole for at in range(0, len(windows), size) for whole in self._whisper.transcribe(samples[at : at + size])
+        ]
+        return [sweep_window(self._whisper, *one, self._decode) for one in zip(windows, wholes, strict=True)]
 
     def _decode(self, samples: Samples) -> "Decoding[EncodedWindow]":
         return self._whisper.transcribe([samples])[0]

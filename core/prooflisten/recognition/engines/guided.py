@@ -1,16 +1,13 @@
-"""The default engine: Whisper in torch, which saves time by checking the manuscript as a draft of its own output."""
+"""The default engine: our own Whisper, which saves time by checking the manuscript as a draft of its own output."""
 
 from collections.abc import Sequence
-from concurrent.futures import Future
-from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from prooflisten.audio.block import Samples
-from prooflisten.models.threads import SpareThread
-from prooflisten.recognition.recogniser import Recogniser, Setup, Speech, Sweep
+from prooflisten.models.networks import runtime_for
+from prooflisten.models.threads import in_parallel
+from prooflisten.recognition.recogniser import GPU_WINDOWS, Recogniser, Setup, Speech, Sweep
 from prooflisten.recognition.whisper.decoding import Decoding
 from prooflisten.recognition.whisper.draft import Drafter, as_whisper_writes
 from prooflisten.recognition.whisper.files import whisper_folder, whisper_source
@@ -30,35 +27,34 @@ def load(setup: Setup) -> Recogniser:
 
     from prooflisten.recognition.whisper.model import Whisper
 
-    return GuidedRecogniser(Whisper(folder, setup.language, setup.device))
+    runtime = runtime_for(setup.device, setup.threads)
+    batch, threads = (GPU_WINDOWS, 1) if runtime.batches else (1, setup.threads)
+    return GuidedRecogniser(Whisper(folder, setup.language, runtime), batch, threads)
 
 
 class GuidedRecogniser:
-    """The spare thread encodes the next window while this one is decoded."""
+    """Each thread takes a batch of windows. A CPU has many threads, and a GPU has large batches."""
 
-    lookahead = 1
     as_it_writes = staticmethod(as_whisper_writes)
 
-    def __init__(self, whisper: "Whisper") -> None:
-        self._whisper = whisper
-        self._ahead: tuple[Samples, Future[Memory]] | None = None
+    def __init__(self, whisper: "Whisper", batch: int, threads: int) -> None:
+        self._whisper, self._batch, self._threads = whisper, batch, threads
+        self.windows_at_once = batch * threads
 
-    def transcribe(
-        self, windows: Sequence[Speech], following: Sequence[Samples] = (), spare: SpareThread | None = None
-    ) -> list[Sequence[Sweep]]:
-        upcoming = [*(window.samples for window in windows), *following[:1]][1:]
-        made = []
-        for window, next_samples in zip_longest(windows, upcoming):
-            ahead, self._ahead = self._ahead, None
-            if spare and next_samples is not None:
-                self._ahead = next_samples, spare.start(self._whisper.encode, next_samples)
-            is_encoded = ahead and np.array_equal(ahead[0], window.samples)
-            made.append(self._sweeps(window, ahead[1].result() if ahead and is_encoded else None))
-        return made
+    def transcribe(self, windows: Sequence[Speech]) -> list[Sequence[Sweep]]:
+        batches = [windows[at : at + self._batch] for at in range(0, len(windows), self._batch)]
+        return [sweeps for batch in in_parallel(self._sweep_batch, batches, self._threads) for sweeps in batch]
 
-    def _sweeps(self, window: Speech, encoded: "Memory | None") -> Sequence[Sweep]:
-        def decode(samples: Samples, encoded: "Memory | None" = None) -> "Decoding[Memory]":
-            draft = Drafter(window.script, window.place) if window.script else None
-            return self._whisper.transcribe(samples, draft, encoded)
+    def _sweep_batch(self, windows: Sequence[Speech]) -> list[Sequence[Sweep]]:
+        wholes = self._whisper.transcribe([window.samples for window in windows], list(map(_drafter, windows)))
+        return list(map(self._sweep, windows, wholes))
 
-        return sweep_window(self._whisper, window, decode(window.samples, encoded), decode)
+    def _sweep(self, window: Speech, whole: "Decoding[Memory]") -> Sequence[Sweep]:
+        def decode(samples: Samples) -> "Decoding[Memory]":
+            return self._whisper.transcribe([samples], [_drafter(window)])[0]
+
+        return sweep_window(self._whisper, window, whole, decode)
+
+
+def _drafter(window: Speech) -> Drafter | None:
+    return Drafter(window.script, window.place) if window.script else None

@@ -1,16 +1,18 @@
-"""Whisper in torch: greedy transcription that a draft makes faster, and the likelihood of other wordings."""
+"""Our own Whisper: greedy transcription that a draft makes faster, and the likelihood of other wordings."""
 
 import json
+import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-import torch
+import numpy as np
 from tokenizers import Tokenizer
 
 from prooflisten.audio.block import Samples
-from prooflisten.models.torch_layers import Arithmetic
-from prooflisten.recognition.whisper.decoder import Decoder, Memory
+from prooflisten.models.networks.layers import Array, Runtime
+from prooflisten.recognition.whisper.decoder import Decoder, Memory, Pass
 from prooflisten.recognition.whisper.decoding import (
     Decoding,
     loop_start,
@@ -19,8 +21,7 @@ from prooflisten.recognition.whisper.decoding import (
     unknown_language,
     without_marks,
 )
-from prooflisten.recognition.whisper.encoder import load_encoder
-from prooflisten.recognition.whisper.features import whisper_features
+from prooflisten.recognition.whisper.encoder import Encoder
 from prooflisten.recognition.whisper.token_times import by_attention
 from prooflisten.recognition.whisper.weights import WhisperWeights
 
@@ -30,14 +31,25 @@ _MULTILINGUAL_VOCABULARY = 51865
 _LOOKAHEAD = 10  # draft tokens checked in one pass
 
 
+@dataclass(kw_only=True)
+class _Writing:
+    """One window's transcript so far."""
+
+    draft: Draft | None
+    most: int
+    tokens: list[int] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)
+    looks: list[Array] = field(default_factory=list)
+    is_done: bool = False
+
+
 class Whisper:
-    def __init__(self, folder: Path, language: str, device: str) -> None:
+    def __init__(self, folder: Path, language: str, runtime: Runtime) -> None:
         weights = WhisperWeights(folder)
         config = json.loads((folder / "config.json").read_bytes())
         self._tokenizer = Tokenizer.from_str((folder / "tokenizer.json").read_text("utf-8"))
-        self._bands = weights["encoder/conv1/weight"].shape[1]
-        self._encode = load_encoder(folder, weights, device)
-        self._decoder = Decoder(weights, config.get("alignment_heads") or [], Arithmetic.for_weights(device))
+        self._encode = Encoder(weights, runtime)
+        self._decoder = Decoder(weights, config.get("alignment_heads") or [], runtime)
 
         marks = {token.content: index for index, token in self._tokenizer.get_added_tokens_decoder().items()}
         multilingual = self._decoder.vocabulary_size >= _MULTILINGUAL_VOCABULARY
@@ -47,9 +59,9 @@ class Whisper:
         self._prompt: list[int] = [marks[f"<|{name}|>"] for name in ("startoftranscript", *task, "notimestamps")]
         self.end: int = marks["<|endoftext|>"]
         self._no_speech = marks.get("<|nospeech|>") or marks["<|nocaptions|>"]
-        self._allowed = torch.zeros(self._decoder.vocabulary_size, device=device)
-        self._allowed[config.get("suppress_ids") or []] = -torch.inf  # as an index, None would be every token
-        self._allowed[self.end + 1 :] = -torch.inf
+        self._allowed = np.zeros(self._decoder.vocabulary_size, np.float32)
+        self._allowed[config.get("suppress_ids") or []] = -np.inf  # as an index, None would be every token
+        self._allowed[self.end + 1 :] = -np.inf
 
     def tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(without_marks(text), add_special_tokens=False).ids)
@@ -57,51 +69,64 @@ class Whisper:
     def text(self, tokens: Sequence[int]) -> str:
         return str(self._tokenizer.decode([token for token in tokens if token < self.end]))
 
-    @torch.inference_mode()
-    def encode(self, samples: Samples) -> Memory:
-        return self._decoder.remember(self._encode(whisper_features(samples, self._bands)))
-
-    @torch.inference_mode()
-    def transcribe(
-        self, samples: Samples, draft: Draft | None = None, encoded: Memory | None = None
-    ) -> Decoding[Memory]:
+    def transcribe(self, windows: Sequence[Samples], drafts: Sequence[Draft | None]) -> list[Decoding[Memory]]:
         """The likeliest token at every step. A draft is checked many tokens at a time and is kept only as far as it is
         just that, so it favours no word. Near a tie, the rounding of a longer pass may choose otherwise."""
-        memory = encoded or self.encode(samples)
-        states, _ = self._decoder.run(memory, self._prompt[:-1], 0)
-        no_speech = float(self._decoder.logits(states[:1]).softmax(dim=1)[0, self._no_speech])
+        done = self._decoder.run(self._decoder.remember(self._encode(windows)), [self._prompt[:-1]] * len(windows))
+        no_speech = [math.exp(self._score(done, at, 0, self._no_speech)) for at in range(len(windows))]
 
-        most = min(self._decoder.longest - len(self._prompt) - _LOOKAHEAD, most_tokens(samples))
-        tokens: list[int] = []
-        scores: list[float] = []
-        looks = []
-        while self.end not in tokens[-1:] and len(tokens) < most:
-            guess = self.tokens(draft(self.text(tokens)))[:_LOOKAHEAD] if draft else []
-            known = self._prompt + tokens
-            states, look = self._decoder.run(memory, [known[-1], *guess], len(known) - 1)
-            likelihoods = self._log_probabilities(states).cpu().numpy()  # NumPy finds the best five times sooner
-            chosen = likelihoods.argmax(axis=1).tolist()
-            kept = shared_start(chosen, guess) + 1
-            tokens += chosen[:kept]
-            scores += likelihoods[range(kept), chosen[:kept]].tolist()
-            looks.append(look[:, :kept])
-            if (start := loop_start(tokens)) is not None:
-                del tokens[start:], scores[start:]
-                break
-        times = partial(by_attention, torch.cat(looks, dim=1)[:, : len(tokens)].float().cpu().numpy())
-        return Decoding(tokens=tokens, log_probabilities=scores, token_times=times, no_speech=no_speech, memory=memory)
+        memory, room = done.memory, self._decoder.longest - len(self._prompt) - _LOOKAHEAD
+        writings = [
+            _Writing(draft=draft, most=min(room, most_tokens(samples)))
+            for samples, draft in zip(windows, drafts, strict=True)
+        ]
+        while any(offered := [self._offer(writing) for writing in writings]):
+            done = self._decoder.run(memory, offered)
+            for at, (writing, tokens) in enumerate(zip(writings, offered, strict=True)):
+                self._write(writing, done, at, tokens)
+            memory = done.memory.keeping([len(self._prompt) + len(writing.tokens) - 1 for writing in writings])
+        return [
+            Decoding(
+                tokens=writing.tokens,
+                log_probabilities=writing.scores,
+                token_times=partial(by_attention, np.array(writing.looks[: len(writing.tokens)]), memory.frames.spans),
+                no_speech=no_speech[at],
+                memory=memory.of(at),
+            )
+            for at, writing in enumerate(writings)
+        ]
 
-    @torch.inference_mode()
     def log_ratio(self, decoding: Decoding[Memory], count: int, rival: str) -> float | None:
         own = decoding.tokens[:count]
         other = self.tokens(rival) + [self.end] * (self.end in own)
         shared = min(shared_start(own, other), len(other) - 1)
-        start = len(self._prompt) + shared - 1
+        start = min(len(self._prompt) + shared - 1, len(decoding.memory.slots[0]))
         if not other or len(self._prompt) + len(other) > self._decoder.longest:
             return None
-        states, _ = self._decoder.run(decoding.memory.branch(start), (self._prompt + other)[start:-1], start)
-        scores = self._decoder.logits(states).log_softmax(dim=1)[torch.arange(len(states)), other[shared:]]
-        return sum(decoding.log_probabilities[shared:count]) - float(scores.sum())
+        tokens = (self._prompt + other)[start:-1]
+        done = self._decoder.run(decoding.memory.keeping([start]), [tokens])
+        scored = enumerate(other[shared:], len(tokens) - len(other[shared:]))
+        return sum(decoding.log_probabilities[shared:count]) - sum(self._score(done, 0, *one) for one in scored)
 
-    def _log_probabilities(self, states: torch.Tensor) -> torch.Tensor:
-        return self._decoder.logits(states).log_softmax(dim=1).add_(self._allowed)
+    def _score(self, done: Pass, window: int, after: int, token: int) -> float:
+        return float(self._decoder.log_probabilities(done, window, after, token)[token])
+
+    def _offer(self, writing: _Writing) -> list[int]:
+        """Its last token, and the guess at what follows."""
+        if writing.is_done:
+            return []
+        guess = self.tokens(writing.draft(self.text(writing.tokens)))[:_LOOKAHEAD] if writing.draft else []
+        return [(writing.tokens or self._prompt)[-1], *guess]
+
+    def _write(self, writing: _Writing, done: Pass, window: int, offered: Sequence[int]) -> None:
+        for at, token in enumerate(offered):
+            if writing.is_done or (at and token != writing.tokens[-1]):
+                break
+            likelihoods = self._decoder.log_probabilities(done, window, at, self.end) + self._allowed
+            writing.tokens.append(chosen := int(likelihoods.argmax()))
+            writing.scores.append(float(likelihoods[chosen]))
+            writing.looks.append(done.looks[window, at])
+            writing.is_done = chosen == self.end or len(writing.tokens) >= writing.most
+        if offered and (start := loop_start(writing.tokens)) is not None:
+            del writing.tokens[start:], writing.scores[start:]
+            writing.is_done = True

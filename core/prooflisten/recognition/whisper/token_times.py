@@ -29,9 +29,9 @@ def following_heads(listed: Sequence[Sequence[int]], layers: int, heads: int) ->
     return [list(range(heads)) if layer >= layers // 2 else [] for layer in range(layers)]
 
 
-def by_attention(attention: NDArray[np.float32], voicing: Voicing) -> TokenTimes:
-    """From where Whisper looked while writing them, as (head, token, frame)."""
-    looks = attention[:, :, : len(voicing.power)].mean(axis=0)
+def by_attention(attention: NDArray[np.float32], spans: NDArray[np.int_], voicing: Voicing) -> TokenTimes:
+    """From where Whisper looked while writing each, in rows that each stand for a span of frames."""
+    looks = np.repeat(attention / spans.astype(np.float32), spans, axis=1)[:, : len(voicing.power)]
     starts = _monotonic_path(np.sqrt(looks))
     shares = zip(looks, pairwise(starts), strict=True)
     return TokenTimes(
