@@ -1,6 +1,6 @@
 """The recogniser slot: one recogniser runs on a host at a time, at low priority.
 
-The slot is an OS file lock, so a killed holder frees it. Batch work takes it for one block at a time.
+The slot is an OS file lock, so a killed holder frees it. Batch work takes it for as long as one block takes.
 """
 
 import os

@@ -72,7 +72,7 @@ _NODES = (
         purpose="recognise the speech",
         resumes=True,
         block_mark=BlockRow.finished_at,
-        slow_import="prooflisten.models.networks.in_onnx",
+        slow_import="scipy.fft",
     ),
     StepNode(
         kind=StepKind.SCORE,
@@ -82,7 +82,7 @@ _NODES = (
         purpose="score the sound",
         resumes=True,
         block_mark=BlockRow.score_s,
-        slow_import="prooflisten.models.networks.in_onnx",
+        slow_import="torch",  # for ECAPA
     ),
     StepNode(
         kind=StepKind.PROOF,

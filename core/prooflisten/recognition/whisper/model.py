@@ -100,13 +100,12 @@ class Whisper:
         own = decoding.tokens[:count]
         other = self.tokens(rival) + [self.end] * (self.end in own)
         shared = min(shared_start(own, other), len(other) - 1)
-        start = min(len(self._prompt) + shared - 1, len(decoding.memory.slots[0]))
+        start = len(self._prompt) + shared - 1
         if not other or len(self._prompt) + len(other) > self._decoder.longest:
             return None
-        tokens = (self._prompt + other)[start:-1]
-        done = self._decoder.run(decoding.memory.keeping([start]), [tokens])
-        scored = enumerate(other[shared:], len(tokens) - len(other[shared:]))
-        return sum(decoding.log_probabilities[shared:count]) - sum(self._score(done, 0, *one) for one in scored)
+        done = self._decoder.run(decoding.memory.keeping([start]), [(self._prompt + other)[start:-1]])
+        scores = (self._score(done, 0, after, token) for after, token in enumerate(other[shared:]))
+        return sum(decoding.log_probabilities[shared:count]) - sum(scores)
 
     def _score(self, done: Pass, window: int, after: int, token: int) -> float:
         return float(self._decoder.log_probabilities(done, window, after, token)[token])

@@ -81,13 +81,18 @@ def _words_said(
 ) -> list[TimedWord]:
     """Of a decoding of these frames of the window, the words that Whisper did not make up."""
     scores = decoding.log_probabilities
-    if decoding.no_speech > _NO_SPEECH and sum(scores) < _UNSURE * len(scores):
+    suspects_silence = decoding.no_speech > _NO_SPEECH
+    if suspects_silence and sum(scores) < _UNSURE * len(scores):
         return []
     grouped = group_tokens([token for token in decoding.tokens if token != whisper.end], whisper.text)
     words = time_words(grouped, decoding, voicing.between(start, end))
     said = [word._replace(start=word.start + start, end=word.end + start) for word in _without_crowds(words)]
+
+    def is_sure(word: TimedWord) -> bool:
+        return not suspects_silence and scores[word.tokens[0]] > _UNSURE
+
     # A doubtful word with no sound under it is made up too.
-    return [w for w in said if voicing.audible[max(0, w.start - 1) : w.end + 1].any() or scores[w.tokens[0]] > _UNSURE]
+    return [word for word in said if voicing.audible[max(0, word.start - 1) : word.end + 1].any() or is_sure(word)]
 
 
 def _without_crowds(words: list[TimedWord]) -> list[TimedWord]:
