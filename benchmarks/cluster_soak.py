@@ -30,6 +30,7 @@ class Soak:
     def __init__(self, rig: faults.Rig) -> None:
         self.rig, self.cluster = rig, rig.cluster
         self.batches: list[int] = []
+        self.last_words: list[str] = []  # of services that ended by themselves
 
     def submit(self) -> int:
         name = f"book {len(self.batches)}"
@@ -37,7 +38,15 @@ class Soak:
         self.batches.append(self.cluster.submit(folder))
         return self.batches[-1]
 
+    def restart_the_ended(self) -> None:
+        """As systemd or Compose would. A service ends if it finds no database when it starts."""
+        for service in (self.rig.scheduler, *self.rig.workers.values()):
+            if service.process.poll() is not None:
+                self.last_words.append(service.log.read_text().splitlines()[-1])
+                service.start()
+
     def top_up(self) -> None:
+        self.restart_the_ended()
         for _ in range(BATCHES_UNDER_WAY - self.cluster.value(select(func.count()).where(Batch.finished_at.is_(None)))):
             self.submit()
 
@@ -108,6 +117,7 @@ def main() -> int:
     for name, seconds in sorted(pauses.items()):
         print(f"{name:18} {len(seconds):3} times, work went on after {max(seconds):4.1f} s at the latest")
     print(f"{repairs['went silent']} leases ended, {repairs['sent again']} lost messages sent again")
+    print(*soak.last_words, f"{len(soak.last_words)} services ended by themselves, and were started again", sep="\n")
     print(*wrong[:10], f"{len(wrong)} wrong rows in {len(soak.batches) - len(faults.HOSTS)} batches", sep="\n")
     print(f"{overlapping} overlapping recogniser intervals on a host; {time.monotonic() - started:.0f} s in all")
     holds = not wrong and not overlapping and max(map(max, pauses.values())) <= LONGEST_PAUSE_S

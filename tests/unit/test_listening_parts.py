@@ -120,8 +120,9 @@ class FakeWhisper:
         lambda words: words[:2] + words[6:] if len(words) == 10 else words,
         lambda words: words[4:] if len(words) == 10 else words,
         lambda words: words + [(12, words[-1][1])] * 9,
+        lambda words: words[:1] * (len(words) == 10) if len(words) >= 8 else words,
     ],
-    ids=["gives up", "skips ahead", "starts late", "invents an ending"],
+    ids=["gives up", "skips ahead", "starts late", "invents an ending", "gives up twice"],
 )
 def test_the_transcript_is_whole_whatever_whisper_does_at_first(write):
     samples = np.concatenate([np.repeat([word, 0], [RATE * 3 // 5, RATE * 2 // 5]) for word in range(1, 11)])

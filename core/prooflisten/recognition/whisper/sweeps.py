@@ -1,6 +1,6 @@
 """Transcribes a window, and goes back for whatever Whisper dropped, looped on or gave up on."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic
 
@@ -11,6 +11,7 @@ from prooflisten.recognition.whisper.decoding import Decoding, Encoded, LoadedWh
 from prooflisten.recognition.whisper.word_times import group_tokens, time_words
 
 _WORTH_ANOTHER_TRY_S = 0.9  # of voice without words
+_WORTH_HALVING_S = 5.0  # likewise, where it has given up twice
 _MOST_TRIES = 4
 _PAUSE_SEARCH = 20  # frames before the unworded voice, in which to start again
 _CROWD, _CROWDED_FRAMES = 4, 12  # so many words in so few frames were never said
@@ -44,6 +45,19 @@ def sweep_window(
         words = _words_said(whisper, decoding, voicing, start, max(start + 1, min(end, len(samples)) // HOP))
         return WhisperSweep(whisper=whisper, decoding=decoding, words=words)
 
+    def rivals(sweeps: list[WhisperSweep[Encoded]], start: int, end: int) -> Iterator[list[WhisperSweep[Encoded]]]:
+        """Other ways of hearing the window, for a hole between these frames. The cheaper comes first."""
+        kept, cut = [], 0
+        words_end = max((word.end for one in sweeps for word in one.words if word.start < start), default=0)
+        if words_end:
+            cut = voicing.quietest(max(words_end - 5, start - _PAUSE_SEARCH, 0), start + _PAUSE_SEARCH // 2)
+            kept = [replace(one, words=[word for word in one.words if word.start < min(cut, start)]) for one in sweeps]
+            yield [*kept, sweep(cut, len(samples))]
+        if not words_end or voicing.voiced_s(start, end) >= _WORTH_HALVING_S:
+            # From the same start it would only do the same, so it hears the two halves apart.
+            middle = voicing.quietest(*_middle(start, end))
+            yield [*kept, sweep(cut, middle * HOP), sweep(middle, len(samples))]
+
     sweeps = [sweep(0, len(samples), whole)]
     tried = -1
     for _ in range(_MOST_TRIES - 1):
@@ -51,16 +65,9 @@ def sweep_window(
         if not holes:
             break
         start, tried = holes[0]
-        words_end = max((word.end for one in sweeps for word in one.words if word.start < start), default=0)
-        if words_end:
-            cut = voicing.quietest(max(words_end - 5, start - _PAUSE_SEARCH, 0), start + _PAUSE_SEARCH // 2)
-            kept = [replace(one, words=[word for word in one.words if word.start < min(cut, start)]) for one in sweeps]
-        else:  # from the same start it would only do the same, so it hears the two halves apart
-            cut = voicing.quietest(*_middle(start, tried))
-            kept = [sweep(0, cut * HOP)]
-        rival = [*kept, sweep(cut, len(samples))]
-        if _missing_s(rival, voicing) < _missing_s(sweeps, voicing) - _WORTH_ANOTHER_TRY_S / 2:
-            sweeps, tried = rival, start
+        enough_s = _missing_s(sweeps, voicing) - _WORTH_ANOTHER_TRY_S / 2
+        if better := next((one for one in rivals(sweeps, start, tried) if _missing_s(one, voicing) < enough_s), None):
+            sweeps, tried = better, start
     return sweeps
 
 
