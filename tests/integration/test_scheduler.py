@@ -3,22 +3,27 @@
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+import psycopg
 import pytest
 
 from prooflisten.errors import StorageError
 from prooflisten.recognition.slot import RecogniserSlot
+from prooflisten.settings.cluster import ClusterSettings
 from prooflisten.store.leases import LeaseLostError, advance, lock_batch
 from prooflisten.store.media import MediaStore
 from prooflisten.store.progress import progress_of
 from prooflisten.store.tables import WHOLE_BATCH, Batch, Host, Runner, Step
 from prooflisten_workers.control import cancel_batch
+from prooflisten_workers.scheduling.expiry import end_expired_leases
 from prooflisten_workers.scheduling.metrics import Metrics
 from prooflisten_workers.scheduling.scheduler import Scheduler
 from prooflisten_workers.steps import execute
 from tests.support.backlog import add_batch
+from tests.support.cli import wait_until
 from tests.support.yard import LONG_AGO
 
 
@@ -143,6 +148,28 @@ def test_a_worker_frozen_inside_a_transaction_does_not_hold_up_the_scheduler(yar
 
     yard.new_scheduler().round()
     assert len(yard.queued("score")) == 1
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_worker_frozen_halfway_through_a_batch_of_statements_is_evicted_after_its_lease(yard):
+    add_batch(yard.database, ["score"])
+    yard.scheduler.round()
+    yard.take("score")
+    yard.backdate(Step.lease_expires_at)
+    patient, impatient = (ClusterSettings(lease_s=lease_s) for lease_s in (600, 1))
+
+    def is_freed(cluster):
+        end_expired_leases(yard.database, cluster)
+        return yard.only_step().state == "ready"
+
+    url = yard.database.url.set(drivername="postgresql").render_as_string(hide_password=False)
+    with suppress(psycopg.Error), psycopg.connect(url) as frozen, frozen.pipeline():  # as `executemany` uses
+        frozen.execute("SET LOCAL idle_in_transaction_session_timeout = 100")
+        frozen.execute("SELECT id FROM steps FOR UPDATE").fetchall()
+        time.sleep(1)
+        assert not (is_freed(patient) or is_freed(patient))
+        wait_until(lambda: is_freed(impatient), 10, "the end of its lease")
+    assert yard.only_step().state == "ready"
 
 
 def test_a_failed_step_pauses_and_a_media_outage_costs_it_no_attempt(yard, tmp_path, monkeypatch):
