@@ -1,6 +1,6 @@
 """False text alarms an hour, and the wrong words that are found, in one language.
 
-    python -m benchmarks.language_accuracy de lines.csv --home /tmp/german
+    python -m benchmarks.language_accuracy de lines.csv --home german
 
 The input is a manifest with `audio` and `text`, or an audio file beside its `.txt`. It is checked twice: with wrong
 words planted in its text, and as it is. Every text defect of the second run counts as false. Words are listed
