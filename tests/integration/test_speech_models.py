@@ -19,6 +19,7 @@ from prooflisten.manuscript.script import Script
 from prooflisten.models.networks.in_onnx import OnnxRuntime
 from prooflisten.models.networks.in_torch import TorchRuntime
 from prooflisten.models.sources import HubSource, find_source
+from prooflisten.recognition import wav2vec2
 from prooflisten.recognition.wav2vec2 import FILES, Speller
 from prooflisten.recognition.whisper import files
 from prooflisten.recognition.whisper.draft import Drafter
@@ -147,3 +148,14 @@ def test_the_second_opinion_is_the_same_on_any_number_of_threads_and_close_to_fl
     one, three, exact = (Speller(download, runtime).costs(speech[:64_000]) for runtime in runtimes)
     assert np.array_equal(one, three)
     assert np.mean(one.argmin(axis=1) == exact.argmin(axis=1)) > 0.95
+
+
+def test_the_second_opinion_is_the_same_when_its_convolutions_take_a_piece_at_a_time(speech, monkeypatch):
+    download = find_source("facebook/wav2vec2-base-960h").fetch(FILES, Settings().model_cache)
+    speller, piece = Speller(download, RUNTIMES["onnx"]), wav2vec2._FRAMES_AT_ONCE * 320
+    clips = [speech[16_000:][:length] for length in (400, piece + 79, piece + 80, piece + 399, piece + 400, 3 * piece)]
+    in_pieces = list(map(speller.logits, clips))
+    assert list(map(len, in_pieces)) == [(len(clip) - 80) // 320 for clip in clips]
+    monkeypatch.setattr(wav2vec2, "_FRAMES_AT_ONCE", 1000)
+    for clip, logits in zip(clips, in_pieces, strict=True):
+        assert logits == pytest.approx(speller.logits(clip), abs=1e-4)

@@ -27,6 +27,7 @@ from prooflisten.recognition.voicing import HOP
 
 FILES = ("config.json", "vocab.json", "model.safetensors")
 _REACH = 400  # the samples that one frame hears
+_FRAMES_AT_ONCE = 40  # on a CPU: the convolutions need half a megabyte for each frame
 
 
 class _Weights:
@@ -77,8 +78,8 @@ class _Layer:
         return do.linear(do.gelu(do.linear(rows, self._widen)), self._narrow)
 
 
-class _Front:
-    """From the first convolution's taps and kernel, to the frames that the first layer reads."""
+class _Convolutions:
+    """From the first one's taps and kernel to frames, each of which depends only on the samples that it hears."""
 
     def __init__(self, weights: _Weights, config: dict[str, Any]) -> None:
         names = [f"feature_extractor.conv_layers.{index}" for index in range(len(config["conv_kernel"]))]
@@ -87,24 +88,30 @@ class _Front:
         self._norms = [weights.norm(f"{name}.layer_norm") for name in names if config["feat_extract_norm"] == "layer"]
         self._feature_norm = weights.norm("feature_projection.layer_norm")
         self._project = weights.linear("feature_projection.projection")
+
+    def __call__(self, do: Layers, taps: Value, kernel: Value) -> list[Value]:
+        rows = do.product(taps, kernel)
+        for index, (convolution, shape) in enumerate(zip(self._convolutions, self._shapes, strict=True)):
+            rows = do.linear(do.sliding(rows, *shape), convolution) if index else rows
+            rows = do.gelu(do.norm(rows, self._norms[index]) if self._norms else rows)
+        return [do.linear(do.norm(rows, self._feature_norm), self._project)]
+
+
+class _Positions:
+    def __init__(self, weights: _Weights, config: dict[str, Any]) -> None:
         direction = weights.ending("weight_v", "original1")
         kernel = direction * weights.ending("weight_g", "original0") / np.sqrt((direction**2).sum(axis=(0, 1)))
         groups = config["num_conv_pos_embedding_groups"]
         self._positions = Convolution(kernel, weights.ending("pos_conv_embed.conv.bias"), groups)
         self._norm = None if config["do_stable_layer_norm"] else weights.norm("encoder.layer_norm")
 
-    def __call__(self, do: Layers, taps: Value, kernel: Value) -> Value:
-        rows = do.product(taps, kernel)
-        for index, (convolution, shape) in enumerate(zip(self._convolutions, self._shapes, strict=True)):
-            rows = do.linear(do.sliding(rows, *shape), convolution) if index else rows
-            rows = do.gelu(do.norm(rows, self._norms[index]) if self._norms else rows)
-        rows = do.linear(do.norm(rows, self._feature_norm), self._project)
+    def __call__(self, do: Layers, rows: Value) -> Value:
         rows = do.add(rows, do.gelu(do.convolve(rows, self._positions)))
         return do.norm(rows, self._norm) if self._norm else rows
 
 
-def _to_sounds(front: _Front, layers: Sequence[_Layer], do: Layers, taps: Value, kernel: Value) -> list[Value]:
-    rows = front(do, taps, kernel)
+def _to_sounds(positions: _Positions, layers: Sequence[_Layer], do: Layers, rows: Value) -> list[Value]:
+    rows = positions(do, rows)
     for layer in layers:
         rows = layer(do, rows)
     return [rows]
@@ -133,7 +140,9 @@ class Speller:
             first = "feature_extractor.conv_layers.0"
             self._first = weights.linear(f"{first}.conv")
             self._over_time = weights.norm(f"{first}.layer_norm") if config["feat_extract_norm"] == "group" else None
-            self._sounds = runtime.compile(partial(_to_sounds, _Front(weights, config), layers(range(count // 2))), 2)
+            self._convolve = runtime.compile(_Convolutions(weights, config), 2)
+            positions = _Positions(weights, config)
+            self._sounds = runtime.compile(partial(_to_sounds, positions, layers(range(count // 2))), 1)
             last = (
                 weights.norm("encoder.layer_norm") if config["do_stable_layer_norm"] else None,
                 weights.linear("lm_head"),
@@ -162,10 +171,16 @@ class Speller:
 
     def _middle(self, samples: Samples) -> Value:
         wave = (samples - samples.mean()) / np.sqrt(samples.var() + np.float32(1e-7))
-        taps = sliding_window_view(wave, self._first.weight.shape[1])[:: self._first_stride]
-        kernel, bias = self._first_convolution(taps.astype(np.float64))
-        with_one = np.pad(taps, ((0, 0), (0, 1)), constant_values=1)
-        return self._sounds(with_one[None], np.vstack([kernel.T, bias]).astype(np.float32))[0]
+        kernel, bias = self._first_convolution(self._taps(wave).astype(np.float64))
+        with_bias = np.vstack([kernel.T, bias]).astype(np.float32)
+        step = len(wave) if self._runtime.batches else _FRAMES_AT_ONCE * HOP
+        pieces = (wave[at : at + step - HOP + _REACH] for at in range(0, len(wave) - _REACH + 1, step))
+        with_one = (np.pad(self._taps(piece), ((0, 0), (0, 1)), constant_values=1) for piece in pieces)
+        frames = [self._runtime.fetch(self._convolve(taps[None], with_bias)[0]) for taps in with_one]
+        return self._sounds(np.concatenate(frames, axis=1))[0]
+
+    def _taps(self, wave: Samples) -> Array:
+        return sliding_window_view(wave, self._first.weight.shape[1])[:: self._first_stride]
 
     def _first_convolution(self, taps: Array) -> tuple[Array, Array]:
         """With its norm over time folded in, if it has one: a channel's mean and variance follow from the taps'."""
