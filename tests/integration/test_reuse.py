@@ -79,13 +79,13 @@ def test_new_weights_under_an_old_name_are_run_and_unchanged_ones_are_not_even_r
         first, second = (session.get_one(BlockRow, (take, 0)).score["voice"] for take in (1, 2))
     assert first != second
 
-    listener, before = load_listener(worker.settings), (recogniser / "model.bin").stat()
+    listener, before = load_listener(worker.settings, side_by_side=True), (recogniser / "model.bin").stat()
     with (recogniser / "model.bin").open("r+b") as file:
         file.seek(10_000_000)
         file.write(b"retrained")
     os.utime(recogniser / "model.bin", ns=(before.st_atime_ns, before.st_mtime_ns))
     assert work_of(worker, check_batch(worker, book)) == {"decode"}
-    assert load_listener(worker.settings) is not listener
+    assert load_listener(worker.settings, side_by_side=True) is not listener
 
     with pytest.MonkeyPatch.context() as patch:
         forbid_loading(patch)

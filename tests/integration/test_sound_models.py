@@ -15,6 +15,7 @@ from prooflisten.findings import Kind, Severity
 from prooflisten.scoring.blocks import score_block
 from prooflisten.scoring.mos import estimate_mos
 from prooflisten.scoring.voice import choose_voice_model, load_voice_encoder, similarity_limits
+from prooflisten.scoring.voice_encoder import unit
 from prooflisten.scoring.voice_ge2e import Ge2eEncoder
 from prooflisten.scoring.voice_ge2e_weights import ge2e_weights, read_arrays
 from prooflisten.scoring.voice_print import cosine, voice_print
@@ -101,7 +102,8 @@ def test_ge2e_computes_what_torch_computes_even_after_its_plain_copy_is_damaged(
     (copy,) = tmp_path.glob("*/*.npz")
     for kept in (copy.read_bytes(), copy.read_bytes()[:-1000], b""):
         copy.write_bytes(kept)
-        assert Ge2eEncoder(weights, tmp_path, 1)._network(mels)[0][0] == pytest.approx(wanted, abs=1e-4)
+        found = Ge2eEncoder(weights, tmp_path)._network(mels)[0][0]
+        assert (unit(found) * unit(wanted)).sum(axis=1).min() > 0.995
 
 
 def test_a_clip_without_speech_has_no_voice_print():

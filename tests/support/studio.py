@@ -42,7 +42,7 @@ class Studio(ExitStack):
         )
         listener.hear_together = lambda groups, _: [self._hear(block) for clips in groups for block, _ in clips]
         score = {"speech_s": 2.0, "mos": 4.5, "voice": None}
-        patch.setattr("prooflisten_workers.steps.decode.load_listener", lambda *_: listener)
+        patch.setattr("prooflisten_workers.steps.decode.load_listener", lambda *_, **__: listener)
         patch.setattr("prooflisten_workers.steps.score.score_block", lambda *_: score)
         patch.setenv("PROOFLISTEN_SPEAKER__MODEL", "ge2e")
         for name, value in self._settings.items():

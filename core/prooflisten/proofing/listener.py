@@ -1,12 +1,13 @@
 """From a block of audio to its words, and the evidence on each doubtful one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import chain, islice
+from operator import call
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from prooflisten.audio.block import Block, Samples
 from prooflisten.errors import ModelError
@@ -16,6 +17,7 @@ from prooflisten.manuscript.script import Script, base_language
 from prooflisten.models.device import torch_device
 from prooflisten.models.failures import failing_as
 from prooflisten.models.threads import LOADING, in_parallel, thread_count
+from prooflisten.proofing.alignment import Difference
 from prooflisten.proofing.comparisons import compare, to_spell
 from prooflisten.proofing.differences import Comparer
 from prooflisten.proofing.names.listening import said_names, with_sounds
@@ -40,6 +42,15 @@ VERSION = 5  # of what a hearing holds; a stored one of another version is made 
 Clip = tuple[Block, Script | None]
 
 
+class _Placed(NamedTuple):
+    block: Block
+    script: Script | None
+    clip: HeardClip
+    hearing: Hearing
+    heard: Transcript
+    parts: Sequence[Difference]  # the stretches of the manuscript that it reads
+
+
 class _Unspelt(NamedTuple):
     block: Block
     hearing: Hearing
@@ -49,9 +60,18 @@ class _Unspelt(NamedTuple):
 class Listener:
     """Whoever calls it to hear something holds the host's recogniser slot."""
 
-    def __init__(self, models: RecogniserSettings, language: str, cache: Path, device: str, threads: int | None):
+    def __init__(
+        self,
+        models: RecogniserSettings,
+        language: str,
+        cache: Path,
+        device: str,
+        threads: int | None,
+        *,
+        side_by_side: bool = False,
+    ) -> None:
         self._models, self._language, self._cache = models, base_language(language), cache
-        self._device_setting, self._threads = device, threads
+        self._device_setting, self._threads, self._side_by_side = device, threads, side_by_side
         self._second_opinion_model = models.second_opinion_for(self._language)
 
     def load(self, *, second_opinion: bool = False) -> None:
@@ -73,18 +93,16 @@ class Listener:
     def hear_together(self, groups: Sequence[Sequence[Clip]], previous: Hearing | None) -> list[Hearing]:
         """A group is a file's next block, or several short files that share windows. Each is heard as if alone."""
         heard = self._transcribe(groups)
-        found: list[_Unspelt] = []
+        placed: list[_Placed] = []
         for (block, script), clip in zip(chain(*groups), chain(*heard), strict=True):
-            found.append(self._verify(block, script, previous if block.index else None, clip))
-            previous = found[-1].hearing
-        if any(one.doubtful or one.hearing.names for one in found):
-            self.load_second_opinion()
-        return in_parallel(self._with_second_opinion, found, self._setup.threads)
+            placed.append(self._place(block, script, previous if block.index else None, clip))
+            previous = placed[-1].hearing
+        return self._with_second_opinion(in_parallel(self._verify, placed, self._setup.threads))
 
     def hear_raw(self, block: Block, script: Script | None, previous: Hearing | None) -> Hearing:
         """For a recording with its retakes left in. It takes two or three times as long."""
         self.load(second_opinion=bool(block.turns))
-        letters = self._with_second_opinion(_Unspelt(block, Hearing(), apart.speech_to_spell(block))).letters
+        letters = self._with_second_opinion([_Unspelt(block, Hearing(), apart.speech_to_spell(block))])[0].letters
         if letters:
             layers = apart.layers_by_letters(block, letters, self._language)
         else:
@@ -96,14 +114,14 @@ class Listener:
     def _hear_layers(
         self, block: Block, layers: Sequence[apart.Layer], script: Script | None, previous: Hearing | None
     ) -> list[Hearing]:
-        hearings = []
+        found = []
         for clips in self._transcribe([[(part, script) for part in layer] for layer in layers]):
             whole = HeardClip(
                 [one for clip in clips for one in clip.sources], [v for clip in clips for v in clip.unworded]
             )
-            spelt_already = self._verify(block, script, previous, whole)._replace(doubtful=[])
-            hearings.append(self._with_second_opinion(spelt_already))
-        return hearings
+            verified = self._verify(self._place(block, script, previous, whole))
+            found.append(verified._replace(doubtful=[]))  # all of it is spelt already
+        return self._with_second_opinion(found)
 
     def _transcribe(self, groups: Sequence[Sequence[Clip]]) -> list[list[HeardClip]]:
         packed = [pack([block for block, _ in clips]) for clips in groups]
@@ -124,38 +142,58 @@ class Listener:
             samples=window.samples, voicing=Voicing.of(window.samples), script=next(iter(scripts), None), place=start
         )
 
-    def _verify(self, block: Block, script: Script | None, previous: Hearing | None, clip: HeardClip) -> _Unspelt:
+    def _place(self, block: Block, script: Script | None, previous: Hearing | None, clip: HeardClip) -> _Placed:
+        """The only part that needs the block before."""
         hearing = Hearing(words=tuple(source.heard for source in clip.sources), unworded=tuple(clip.unworded))
+        heard, parts = Transcript(hearing.words, self._language), []
+        if script is not None:
+            before = previous.place if previous else None
+            parts = place(script, heard, before)
+            hearing = replace(hearing, place=parts[-1].expected.stop if parts else before)
+        return _Placed(block, script, clip, hearing, heard, parts)
+
+    def _verify(self, placed: _Placed) -> _Unspelt:
+        block, script, clip, hearing, heard, parts = placed
         if script is None:
             return _Unspelt(block, hearing, [])
-        heard, before = Transcript(hearing.words, self._language), previous.place if previous else None
-        parts = place(script, heard, before)
         comparer = Comparer(script.wording, heard)
         differences = [difference for part in parts for difference in comparer.differences(part)]
         comparisons = [compare(self._recogniser, clip.sources, script.wording, heard, one) for one in differences]
-        hearing = replace(
-            hearing,
-            comparisons=tuple(filter(None, comparisons)),
-            names=said_names(script.wording, heard, parts),
-            place=parts[-1].expected.stop if parts else before,
-        )
+        names = said_names(script.wording, heard, parts)
+        hearing = replace(hearing, comparisons=tuple(filter(None, comparisons)), names=names)
         if self._second_opinion_model is None:
             return _Unspelt(block, hearing, [])
         in_doubt = still_in_doubt(script, heard, hearing, differences)
         return _Unspelt(block, hearing, to_spell(block, heard, in_doubt, clip.unworded))
 
-    def _with_second_opinion(self, found: _Unspelt) -> Hearing:
-        block, hearing, doubtful = found
-        if not ((doubtful or hearing.names) and (model := self._second_opinion)):
-            return hearing
-        letters = tuple(Letters.pack(start_s, model.costs(samples)) for start_s, samples in doubtful)
-        return replace(hearing, letters=letters, names=with_sounds(hearing.names, block, self._language, model))
+    def _with_second_opinion(self, found: Sequence[_Unspelt]) -> list[Hearing]:
+        """The cores share out stretches and names, not blocks: one block may have many, and the next none."""
+        if not (any(one.doubtful or one.hearing.names for one in found) and (model := self._second_opinion)):
+            return [one.hearing for one in found]
+
+        def spelt(start_s: float, samples: Samples) -> Letters:
+            return Letters.pack(start_s, model.costs(samples))
+
+        spellings = [[partial(spelt, *stretch) for stretch in one.doubtful] for one in found]
+        soundings = [with_sounds(one.hearing.names, one.block, self._language, model) for one in found]
+        jobs: list[Callable[[], Any]] = [*chain(*spellings), *chain(*soundings)]  # the longer ones first
+        done = iter(in_parallel(call, jobs, self._setup.threads))
+        letters = [tuple(islice(done, len(own))) for own in spellings]
+        names = [tuple(islice(done, len(own))) for own in soundings]
+        return [replace(one.hearing, letters=letters[at], names=names[at]) for at, one in enumerate(found)]
 
     @cached_property
     def _setup(self) -> Setup:
         with LOADING:
             threads, device = thread_count(self._threads), torch_device(self._device_setting)
-        return Setup(models=self._models, language=self._language, cache=self._cache, device=device, threads=threads)
+        return Setup(
+            models=self._models,
+            language=self._language,
+            cache=self._cache,
+            device=device,
+            threads=threads,
+            side_by_side=self._side_by_side,
+        )
 
     @cached_property
     def _recogniser(self) -> Recogniser:
@@ -165,7 +203,7 @@ class Listener:
     @cached_property
     def _second_opinion(self) -> SecondOpinion | None:
         model, setup = self._second_opinion_model, self._setup
-        return None if model is None else load_second_opinion(model, setup.cache, setup.device, setup.threads)
+        return None if model is None else load_second_opinion(model, setup.cache, setup.device, setup.threads_per_job)
 
 
 def _failing_to_load_recogniser(name: str) -> AbstractContextManager[None]:
@@ -184,18 +222,26 @@ def listening_key(settings: Settings, *, ask_hub: bool = True) -> str:
     return key_of(recogniser, name and second_opinion_key(name, cache, ask_hub=ask_hub), VERSION)
 
 
-def load_listener(settings: Settings) -> Listener:
-    """The process's listener. It loads its models on first use, and new weights get a new listener."""
+def load_listener(settings: Settings, *, side_by_side: bool = False) -> Listener:
+    """The process's listener. It loads its models on first use, and new weights get a new listener.
+
+    `side_by_side` makes it faster on many blocks at once, and slower on one. It hears the same.
+    """
     key = None
     with suppress(ModelError):  # its first use fetches the model, or says why it cannot
         key = listening_key(settings, ask_hub=False)
-    return _listener(
-        key, settings.recogniser, settings.language, settings.model_cache, settings.device, settings.threads
-    )
+    arguments = settings.recogniser, settings.language, settings.model_cache, settings.device, settings.threads
+    return _listener(key, *arguments, side_by_side)
 
 
 @lru_cache(maxsize=1)  # one at a time, since each holds its models in memory
 def _listener(
-    _key: str | None, models: RecogniserSettings, language: str, cache: Path, device: str, threads: int | None
+    _key: str | None,
+    models: RecogniserSettings,
+    language: str,
+    cache: Path,
+    device: str,
+    threads: int | None,
+    side_by_side: bool,
 ) -> Listener:
-    return Listener(models, language, cache, device, threads)
+    return Listener(models, language, cache, device, threads, side_by_side=side_by_side)

@@ -11,7 +11,7 @@ from prooflisten.scoring.voice import load_voice_encoder, voice_key
 from prooflisten.scoring.voice_track import StoredTrack, track_voice
 from prooflisten.settings import Settings
 
-VERSION = 4  # of what a score holds; raising it scores all audio again
+VERSION = 5  # of what a score holds; raising it scores all audio again
 SHORTEST_SPEECH_S = 0.25
 
 

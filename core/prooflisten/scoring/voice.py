@@ -100,7 +100,7 @@ def _files(name: str, cache: Path) -> Path:
 def _load(name: str, _key: str, cache: Path, device: str, threads: int | None) -> VoiceEncoder:
     with LOADING, _failing_to_load(name):
         files = _files(name, cache)
-        return Ge2eEncoder(files, cache, threads) if name == GE2E else SpeechBrainEncoder(name, files, device, threads)
+        return Ge2eEncoder(files, cache) if name == GE2E else SpeechBrainEncoder(name, files, device, threads)
 
 
 def _failing_to_load(name: str) -> AbstractContextManager[None]:

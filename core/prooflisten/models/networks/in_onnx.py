@@ -75,20 +75,24 @@ class OnnxLayers(Graph):
         return self.node("Transpose", self.node("Reshape", rows, self.integers(0, 0, heads, -1)), perm=[0, 2, 1, 3])
 
     def attend(self, queries: str, keys: str, values: str, bias: str) -> tuple[str, str]:
-        attention = self._attention(queries, keys, bias)
+        attention = self.node("Softmax", self.add(self._scores(queries, keys), bias))
         side_by_side = self.node("Transpose", self.product(attention, values), perm=[0, 2, 1, 3])
         return self.node("Reshape", side_by_side, self.integers(0, 0, -1)), attention
 
     def self_attend(self, projected: str, heads: int, bias: str | None = None) -> str:
         """Head by head, so that the attention stays in the CPU's cache."""
-        parts, bias = self.split(projected, 3 * heads), bias and self.node("Squeeze", bias, self.integers(1))
-        by_head = zip(parts[:heads], parts[heads : 2 * heads], parts[2 * heads :], strict=True)
-        attended = [self.product(self._attention(queries, keys, bias), values) for queries, keys, values in by_head]
-        return self.node("Concat", *attended, axis=2)
+        parts = self.split(projected, 3 * heads)
+        queries, keys, values = parts[:heads], parts[heads : 2 * heads], parts[2 * heads :]
+        if bias:  # as one more column of the keys, which saves a pass over the scores
+            column = self.node("Reshape", bias, self.integers(0, -1, 1))
+            ones = self.node("Expand", self.constant(1), self.node("Shape", column))
+            queries = [self.node("Concat", head, ones, axis=2) for head in queries]
+            keys = [self.node("Concat", head, column, axis=2) for head in keys]
+        attention = (self.node("Softmax", scores) for scores in map(self._scores, queries, keys))
+        return self.node("Concat", *map(self.product, attention, values), axis=2)
 
-    def _attention(self, queries: str, keys: str, bias: str | None) -> str:
-        scores = self.node("FusedMatMul", queries, keys, transB=1, contributed=True)
-        return self.node("Softmax", scores if bias is None else self.add(scores, bias))
+    def _scores(self, queries: str, keys: str) -> str:
+        return self.node("FusedMatMul", queries, keys, transB=1, contributed=True)
 
 
 def _in_8_bits(weights: Linear) -> tuple[Array, Array]:

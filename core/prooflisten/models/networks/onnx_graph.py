@@ -45,12 +45,14 @@ class Graph:
     def integers(self, *values: int) -> str:
         return self.constant(values, np.int64)
 
-    def node(self, operator: str, *inputs: str, contributed: bool = False, **attributes: Any) -> str:
-        return self.outputs_of(operator, 1, *inputs, domain=_CONTRIBUTED if contributed else "", **attributes)[0]
+    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        return self.outputs_of(operator, 1, *inputs, **attributes)[0]
 
-    def outputs_of(self, operator: str, outputs: int, *inputs: str, **attributes: Any) -> list[str]:
-        names = [next(self._names) for _ in range(outputs)]
-        self._model.graph.node.append(helper.make_node(operator, inputs, names, **attributes))
+    def outputs_of(
+        self, operator: str, outputs: int, *inputs: str, contributed: bool = False, **attributes: Any
+    ) -> list[str]:
+        names, domain = [next(self._names) for _ in range(outputs)], _CONTRIBUTED if contributed else ""
+        self._model.graph.node.append(helper.make_node(operator, inputs, names, domain=domain, **attributes))
         return names
 
     def model(self, outputs: Sequence[str]) -> Model:

@@ -1,6 +1,7 @@
 """What is kept of each place where a name was read, so that the places can be compared later with no model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from prooflisten.audio.block import RATE, Block, to_samples
 from prooflisten.manuscript.words import Wording
@@ -28,10 +29,14 @@ def said_names(expected: Wording, heard: Transcript, parts: Sequence[Difference]
     )
 
 
-def with_sounds(names: Sequence[SaidName], block: Block, language: str, model: SecondOpinion) -> tuple[SaidName, ...]:
-    """Of a block that is full of names, the rarest get their sound."""
+def with_sounds(
+    names: Sequence[SaidName], block: Block, language: str, model: SecondOpinion
+) -> list[Callable[[], SaidName]]:
+    """For each name, the job that gives it its sound. Of a block that is full of names, only the rarest get one."""
 
     def sounded(name: SaidName) -> SaidName:
+        if name not in chosen:
+            return name
         first = max(0, to_samples(name.start_s - _CONTEXT_S) - block.start)
         frames = model.sounds(block.samples[first : to_samples(name.end_s + _CONTEXT_S) - block.start])
         from_s = (block.start + first) / RATE
@@ -39,4 +44,4 @@ def with_sounds(names: Sequence[SaidName], block: Block, language: str, model: S
 
     timed = [name for name in names if _SHORTEST_S <= name.end_s - name.start_s <= _LONGEST_S]
     chosen = sorted(timed, key=lambda name: frequency(name_key(name.written.casefold()), language))[:MOST_SOUNDS]
-    return tuple(sounded(name) if name in chosen else name for name in names)
+    return [partial(sounded, name) for name in names]

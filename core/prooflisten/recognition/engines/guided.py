@@ -27,7 +27,7 @@ def load(setup: Setup) -> Recogniser:
 
     from prooflisten.recognition.whisper.model import Whisper
 
-    runtime = runtime_for(setup.device, setup.threads)
+    runtime = runtime_for(setup.device, setup.threads_per_job)
     batch, threads = (GPU_WINDOWS, 1) if runtime.batches else (1, setup.threads)
     return GuidedRecogniser(Whisper(folder, setup.language, runtime), batch, threads)
 
