@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from prooflisten.audio.arrays import ArrayAudio
+from prooflisten.audio.frames import power_spectra
 from prooflisten.audio.mel import mel_filters
 from prooflisten.checks.chapter import Lacking
 from prooflisten.errors import AudioError, ModelError
@@ -95,7 +96,8 @@ def test_ge2e_tells_voices_apart_and_is_not_misled_by_level_or_microphone():
 def test_ge2e_computes_what_torch_computes_even_after_its_plain_copy_is_damaged(tmp_path):
     import torch
 
-    weights, mels = ge2e_weights(Settings().model_cache), np.random.default_rng(0).random((160, 3, 40), np.float32)
+    weights = ge2e_weights(Settings().model_cache)
+    mels = (power_spectra(speech(), 400)[100:580] @ mel_filters(400, 40)).reshape(3, 160, 40).transpose(1, 0, 2).copy()
     network = torch.nn.ModuleDict({"lstm": torch.nn.LSTM(40, 256, 3), "linear": torch.nn.Linear(256, 256)})
     network.load_state_dict({name: torch.tensor(one) for name, one in read_arrays(weights, tmp_path).items()}, False)
     wanted = network.linear(network.lstm(torch.from_numpy(mels))[1][0][-1]).relu().detach().numpy()

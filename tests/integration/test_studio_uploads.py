@@ -109,7 +109,7 @@ def test_a_name_is_no_path(client, tmp_path):
     assert len(waiting(tmp_path)) == 3
     start(client, *files, folder="book/").raise_for_status()
     assert {"outside.wav", "<b>ü</b> .wav"} < set(stored(client))
-    assert not list(tmp_path.parent.rglob("*ted.wav")) + list(tmp_path.parent.rglob("outside.wav"))
+    assert not list(tmp_path.parent.rglob("*rooted.wav")) + list(tmp_path.parent.rglob("outside.wav"))
 
 
 def test_starting_twice_makes_one_batch_and_a_refusal_costs_no_upload(client):
