@@ -88,7 +88,9 @@ def main() -> int:
     parser.add_argument("--overloaded-blocks", type=int, default=4)
     parser.add_argument("--overload", type=float, default=2.5, help="work over time in the overloaded capture")
     options = parser.parse_args()
-    os.environ.update(LIBRARY_DEFAULTS | dict(os.environ))  # the captures must run as they do under `live`
+    # The captures must run as they do under `live`, and NumPy has read its variables already.
+    if LIBRARY_DEFAULTS.keys() - os.environ.keys():
+        return subprocess.call([sys.executable, *sys.argv], env=LIBRARY_DEFAULTS | dict(os.environ))
     audio_s = max(options.blocks, options.overloaded_blocks) * options.block_seconds + 1
 
     with tempfile.TemporaryDirectory() as home:
