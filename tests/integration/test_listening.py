@@ -37,8 +37,8 @@ def test_the_manuscript_saves_decoder_passes_and_changes_no_word(sentences, monk
 def test_blocks_heard_together_on_many_threads_are_heard_as_they_are_one_by_one(sentences):
     blocks, settings = blocks_of(np.concatenate(sentences[:3]), seconds=8), Settings()
     script = Script(Manuscript(TEXT.replace(SENTENCES[0].split()[3], "elephant")), "en")
-    one = Listener(settings.recogniser, "en", settings.model_cache, "cpu", 1)
-    many = Listener(settings.recogniser, "en", settings.model_cache, "cpu", 8, side_by_side=True)
+    one = Listener(settings.recogniser, "en", settings.model_cache, "cpu", 1, 1)
+    many = Listener(settings.recogniser, "en", settings.model_cache, "cpu", 8, 4)
     plain = []
     for block in blocks:
         plain.append(one.hear(block, script, plain[-1] if plain else None))

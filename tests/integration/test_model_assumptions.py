@@ -30,7 +30,7 @@ def converted():
 
 
 def listener_for(tmp_path, device="cpu", **models):
-    return Listener(Settings(recogniser=models).recogniser, "en", tmp_path / "cache", device, None)
+    return Listener(Settings(recogniser=models).recogniser, "en", tmp_path / "cache", device, 2, 2)
 
 
 @pytest.fixture

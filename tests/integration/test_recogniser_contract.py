@@ -34,7 +34,7 @@ def settings(request):
 
 
 def own_listener(settings, language="en", **models):
-    return Listener(settings.recogniser.model_copy(update=models), language, settings.model_cache, "cpu", 1)
+    return Listener(settings.recogniser.model_copy(update=models), language, settings.model_cache, "cpu", 1, 1)
 
 
 def assert_is_the_reading(hearing, samples, text):

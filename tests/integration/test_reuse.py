@@ -18,6 +18,7 @@ from prooflisten.settings import Settings
 from prooflisten.store.columns import utc_now
 from prooflisten.store.leases import claim
 from prooflisten.store.tables import Batch, BlockRow, Runner, Step, StepKind, Take, TranscriptLine
+from prooflisten_workers.live.capture import Capture, CaptureRequest
 from prooflisten_workers.steps.execute import run_step
 from prooflisten_workers.steps.keys import MIXED, Keys, file_hearings
 from prooflisten_workers.steps.worker import Job
@@ -94,6 +95,18 @@ def test_new_weights_under_an_old_name_are_run_and_unchanged_ones_are_not_even_r
             session.get_one(Batch, batch.id).voice_model = None
         run_step(worker, rows(worker, Step, Step.batch_id == batch.id, Step.kind == StepKind.PREPARE)[0].id)
     assert work_of(worker, batch) == set()
+
+
+def test_a_capture_transcribes_the_rest_with_the_recogniser_that_it_has_loaded(tmp_path, book):
+    worker, shown = connect(tmp_path, mode="audit", profile="none", threads=2, speaker={"model": "ge2e"}), []
+    request = CaptureRequest(paths=[book / "01.wav"], idle_s=0.1)
+    with Capture(worker, request, lambda _, line: shown.append(line), print) as capture:
+        stored = capture.listen()
+        listener = load_listener(worker.settings)
+        assert not shown
+        capture.transcribe_the_rest(stored)
+    assert shown
+    assert load_listener(worker.settings) is listener
 
 
 def test_scores_that_two_sets_of_weights_share_are_not_lent(tmp_path, book, converted):

@@ -13,6 +13,7 @@ R = TypeVar("R")
 
 # Held while a model loads: two threads that import the same libraries can each be handed a half-made module.
 LOADING = threading.RLock()
+_BUSY_CORES = 5  # that a run's ten blocks are sure to fill, if there are so many
 
 
 def thread_count(setting: int | None) -> int:
@@ -21,6 +22,11 @@ def thread_count(setting: int | None) -> int:
     if sys.platform == "linux":
         cores = len(os.sched_getaffinity(0))
     return setting or cores
+
+
+def threads_side_by_side(threads: int) -> int:
+    """For each of many jobs. A thread that helps with a job's products gets in the way, unless it has its own core."""
+    return 1 + max(0, threads - _BUSY_CORES)
 
 
 def in_parallel(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:

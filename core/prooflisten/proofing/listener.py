@@ -16,11 +16,11 @@ from prooflisten.manuscript.document import Manuscript
 from prooflisten.manuscript.script import Script, base_language
 from prooflisten.models.device import torch_device
 from prooflisten.models.failures import failing_as
-from prooflisten.models.threads import LOADING, in_parallel, thread_count
+from prooflisten.models.threads import LOADING, in_parallel, thread_count, threads_side_by_side
 from prooflisten.proofing.alignment import Difference
 from prooflisten.proofing.comparisons import compare, to_spell
 from prooflisten.proofing.differences import Comparer
-from prooflisten.proofing.names.listening import said_names, with_sounds
+from prooflisten.proofing.names.listening import said_names, sounding_jobs
 from prooflisten.proofing.placing import place
 from prooflisten.proofing.retakes import apart
 from prooflisten.proofing.triage import still_in_doubt
@@ -61,17 +61,10 @@ class Listener:
     """Whoever calls it to hear something holds the host's recogniser slot."""
 
     def __init__(
-        self,
-        models: RecogniserSettings,
-        language: str,
-        cache: Path,
-        device: str,
-        threads: int | None,
-        *,
-        side_by_side: bool = False,
+        self, models: RecogniserSettings, language: str, cache: Path, device: str, threads: int, threads_per_job: int
     ) -> None:
         self._models, self._language, self._cache = models, base_language(language), cache
-        self._device_setting, self._threads, self._side_by_side = device, threads, side_by_side
+        self._device_setting, self._threads, self._threads_per_job = device, threads, threads_per_job
         self._second_opinion_model = models.second_opinion_for(self._language)
 
     def load(self, *, second_opinion: bool = False) -> None:
@@ -97,7 +90,7 @@ class Listener:
         for (block, script), clip in zip(chain(*groups), chain(*heard), strict=True):
             placed.append(self._place(block, script, previous if block.index else None, clip))
             previous = placed[-1].hearing
-        return self._with_second_opinion(in_parallel(self._verify, placed, self._setup.threads))
+        return self._with_second_opinion(in_parallel(self._verify, placed, self._threads))
 
     def hear_raw(self, block: Block, script: Script | None, previous: Hearing | None) -> Hearing:
         """For a recording with its retakes left in. It takes two or three times as long."""
@@ -126,7 +119,7 @@ class Listener:
     def _transcribe(self, groups: Sequence[Sequence[Clip]]) -> list[list[HeardClip]]:
         packed = [pack([block for block, _ in clips]) for clips in groups]
         owned = [(window, clips) for windows, clips in zip(packed, groups, strict=True) for window in windows]
-        speech = in_parallel(lambda one: self._speech(*one), owned, self._setup.threads)
+        speech = in_parallel(lambda one: self._speech(*one), owned, self._threads)
         recogniser = self._recogniser
         with failing_as(f"the recogniser {self._models.model} failed", "check the device and its memory"):
             made = zip(chain(*packed), speech, recogniser.transcribe(speech), strict=True)
@@ -175,9 +168,9 @@ class Listener:
             return Letters.pack(start_s, model.costs(samples))
 
         spellings = [[partial(spelt, *stretch) for stretch in one.doubtful] for one in found]
-        soundings = [with_sounds(one.hearing.names, one.block, self._language, model) for one in found]
+        soundings = [sounding_jobs(one.hearing.names, one.block, self._language, model) for one in found]
         jobs: list[Callable[[], Any]] = [*chain(*spellings), *chain(*soundings)]  # the longer ones first
-        done = iter(in_parallel(call, jobs, self._setup.threads))
+        done = iter(in_parallel(call, jobs, self._threads))
         letters = [tuple(islice(done, len(own))) for own in spellings]
         names = [tuple(islice(done, len(own))) for own in soundings]
         return [replace(one.hearing, letters=letters[at], names=names[at]) for at, one in enumerate(found)]
@@ -185,14 +178,14 @@ class Listener:
     @cached_property
     def _setup(self) -> Setup:
         with LOADING:
-            threads, device = thread_count(self._threads), torch_device(self._device_setting)
+            device = torch_device(self._device_setting)
         return Setup(
             models=self._models,
             language=self._language,
             cache=self._cache,
             device=device,
-            threads=threads,
-            side_by_side=self._side_by_side,
+            threads=self._threads,
+            threads_per_job=self._threads_per_job,
         )
 
     @cached_property
@@ -230,18 +223,13 @@ def load_listener(settings: Settings, *, side_by_side: bool = False) -> Listener
     key = None
     with suppress(ModelError):  # its first use fetches the model, or says why it cannot
         key = listening_key(settings, ask_hub=False)
-    arguments = settings.recogniser, settings.language, settings.model_cache, settings.device, settings.threads
-    return _listener(key, *arguments, side_by_side)
+    threads = thread_count(settings.threads)
+    per_job = threads_side_by_side(threads) if side_by_side else threads
+    return _listener(
+        key, settings.recogniser, settings.language, settings.model_cache, settings.device, threads, per_job
+    )
 
 
 @lru_cache(maxsize=1)  # one at a time, since each holds its models in memory
-def _listener(
-    _key: str | None,
-    models: RecogniserSettings,
-    language: str,
-    cache: Path,
-    device: str,
-    threads: int | None,
-    side_by_side: bool,
-) -> Listener:
-    return Listener(models, language, cache, device, threads, side_by_side=side_by_side)
+def _listener(_key: str | None, *arguments: Any) -> Listener:
+    return Listener(*arguments)

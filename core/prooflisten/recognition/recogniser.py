@@ -11,7 +11,6 @@ from prooflisten.recognition.voicing import Voicing
 from prooflisten.settings.recognition import RecogniserSettings
 
 GPU_WINDOWS = 8  # in one batch, as is faster-whisper's default
-_BUSY_CORES = 5  # that a run's ten blocks are sure to fill, if there are so many
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,12 +22,7 @@ class Setup:
     cache: Path
     device: str  # "cpu" or "cuda"
     threads: int
-    side_by_side: bool  # it is given a run of blocks, and not one block for which someone waits
-
-    @property
-    def threads_per_job(self) -> int:
-        """A thread that helps with a job's products only gets in the way, unless it has a core to itself."""
-        return 1 + max(0, self.threads - _BUSY_CORES) if self.side_by_side else self.threads
+    threads_per_job: int  # that work on one window or stretch
 
 
 @dataclass(frozen=True, kw_only=True)

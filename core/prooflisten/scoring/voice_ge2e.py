@@ -9,6 +9,7 @@ import numpy as np
 from prooflisten.audio.block import Samples
 from prooflisten.audio.frames import HOP, power_spectra
 from prooflisten.audio.mel import mel_filters
+from prooflisten.models.networks.layers import Linear
 from prooflisten.scoring.voice_encoder import VoiceEncoder
 from prooflisten.scoring.voice_ge2e_weights import read_arrays
 
@@ -69,9 +70,9 @@ def _lstm(graph: "Graph", frames: str, weights: Sequence[Samples], biases: Sampl
 def _lstm_in_8_bits(graph: "Graph", frames: str, weights: Sequence[Samples], biases: Samples) -> list[str]:
     matrices, scales = [], []
     for weight in weights:
-        step = np.abs(weight).max(axis=2) / WEIGHT_RANGE
-        matrices.append(graph.constant(np.rint(weight / step[..., None]).transpose(0, 2, 1), np.int8))
-        scales += [graph.constant(step), graph.constant(np.zeros_like(step), np.int8)]
+        whole, step = Linear(weight[0]).in_8_bits(WEIGHT_RANGE)
+        matrices.append(graph.constant([whole.T], np.int8))
+        scales += [graph.constant([step]), graph.constant([np.zeros_like(step)], np.int8)]
     unused = [""] * 4  # lengths, two first states and peepholes
     inputs = frames, *matrices, graph.constant(biases), *unused, *scales
     return graph.outputs_of("DynamicQuantizeLSTM", 2, *inputs, contributed=True, hidden_size=SIZE)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
 from threading import Event
@@ -49,7 +49,7 @@ class Capture:
     def __init__(
         self, worker: Worker, request: CaptureRequest, show: Callable[[str, Line], None], say: Callable[[str], None]
     ) -> None:
-        self._worker, self._request, self._show, self._say = worker, request, show, say
+        self._worker, self._request, self._show, self._say = replace(worker, is_live=True), request, show, say
         self._gathered = store.describe(request.paths, request.project, worker.settings)
         self._fingerprint = key_of(self._gathered.fingerprint, request.replay, worker.settings.host)
         self._held = ExitStack()

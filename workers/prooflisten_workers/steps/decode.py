@@ -21,7 +21,7 @@ def run_decode(job: Job) -> None:
     slot = RecogniserSlot(job.settings)
     if slot.is_live():  # not even the model's loading may compete with a capture
         raise SlotBusyError(f"a capture is live on {job.settings.host}")
-    listener = load_listener(job.settings, side_by_side=not job.settings.raw)
+    listener = load_listener(job.settings, side_by_side=not (job.settings.raw or job.worker.is_live))
     at_low_priority(job.settings, listener.load)
     file_hearings(job)
     takes = {take.id: take for take in job.takes}

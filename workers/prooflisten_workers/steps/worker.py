@@ -38,6 +38,7 @@ class Worker:
     media: MediaStore
     clock: Clock = SYSTEM_CLOCK
     slot_patience_s: float = 10.0  # then a decode step is handed back, so that its worker is not parked on a lock
+    is_live: bool = False  # it has followed a capture, whose recogniser it goes on with
     stopping: Event = field(default_factory=Event)  # set to have running steps handed back at their next block
 
     @classmethod

@@ -8,7 +8,6 @@ from prooflisten.models.networks.layers import Array, Compiled, Convolution, Lin
 from prooflisten.models.networks.onnx_graph import Graph
 from prooflisten.models.networks.onnx_session import Session
 
-_WEIGHT_RANGE = 127
 # Without VNNI, x86 adds products in pairs, in 16 bits. A wider range overflows, and a narrower one rounds more.
 _ROW_RANGE = 80
 _TO_THE_END = 2**62
@@ -35,7 +34,7 @@ class OnnxLayers(Graph):
         row_step = self.node("Mul", self.node("Max", largest, self.constant(1e-8)), self.constant(1 / _ROW_RANGE))
         one, zero = self.constant(1), self.constant(_ROW_RANGE, np.uint8)
         whole = self.node("QuantizeLinear", self.node("Div", rows, row_step), one, zero)
-        weight, step = _in_8_bits(weights)
+        weight, step = weights.in_8_bits()
         matrix = self.constant(weight.T, np.int8)
         product = self.node("MatMulIntegerToFloat", whole, matrix, one, self.constant(step), zero, contributed=True)
         product = self.node("Mul", product, row_step)
@@ -93,12 +92,3 @@ class OnnxLayers(Graph):
 
     def _scores(self, queries: str, keys: str) -> str:
         return self.node("FusedMatMul", queries, keys, transB=1, contributed=True)
-
-
-def _in_8_bits(weights: Linear) -> tuple[Array, Array]:
-    if weights.step is not None:
-        return weights.weight, weights.step
-    weight = weights.floats()
-    step = np.maximum(np.maximum(weight.max(axis=1), -weight.min(axis=1)), 1e-8) / _WEIGHT_RANGE
-    weight /= step[:, None]
-    return np.rint(weight, out=weight).astype(np.int8), step

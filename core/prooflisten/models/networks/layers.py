@@ -23,6 +23,15 @@ class Linear:
         weight = self.weight[rows].astype(np.float32)
         return weight if self.step is None else weight * self.step[rows, None]
 
+    def in_8_bits(self, largest: int = 127) -> tuple[Array, Array]:
+        """The weight as whole numbers up to `largest`, and each row's step. One that is rounded already stays so."""
+        if self.step is not None:
+            return self.weight, self.step
+        weight = self.floats()
+        step = np.maximum(np.maximum(weight.max(axis=1), -weight.min(axis=1)), 1e-8) / largest
+        weight /= step[:, None]
+        return np.rint(weight, out=weight).astype(np.int8), step
+
 
 @dataclass(frozen=True, eq=False)
 class Norm:

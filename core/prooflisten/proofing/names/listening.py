@@ -29,7 +29,7 @@ def said_names(expected: Wording, heard: Transcript, parts: Sequence[Difference]
     )
 
 
-def with_sounds(
+def sounding_jobs(
     names: Sequence[SaidName], block: Block, language: str, model: SecondOpinion
 ) -> list[Callable[[], SaidName]]:
     """For each name, the job that gives it its sound. Of a block that is full of names, only the rarest get one."""
