@@ -109,6 +109,11 @@ def test_the_odd_places_are_one_cause_across_chapters_and_are_listed_once():
     assert at_odd_places[0][2] == at_odd_places[1][2] is not None
 
 
+def test_a_name_that_is_reported_as_skipped_is_not_also_said_like_its_neighbour():
+    (found,) = defects_of(recorded("wazir Tolmak", *["wazir Tolmak/tolmak"] * 3, "was ear/ier"))
+    assert [kind for kind, _, _ in found] == [Kind.OMISSION]
+
+
 def test_two_sounds_that_are_spelt_alike_are_told_apart():
     assert marked(recorded("Hermione", *["Hermione/ermyani"] * 3, "Hermione/hurmiown")) == [["Hermione"]]
 

@@ -16,7 +16,7 @@ from prooflisten.recognition.hearing import SaidName
 from prooflisten.settings import Options
 
 
-@check(kinds=[PRONUNCIATION, SUBSTITUTION], version=1)
+@check(kinds=[PRONUNCIATION, SUBSTITUTION], version=2)
 def pronunciation(book: Book[SaidNames], options: Options) -> Iterator[tuple[BookChapter, Defect]]:
     with_names: list[BookChapter] = []
 

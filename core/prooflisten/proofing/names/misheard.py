@@ -19,13 +19,18 @@ class ChapterNames:
         self._places = sorted((place._replace(sound="") for place in places), key=_middle_s)
         self._expected, self._heard = expected, heard
 
-    def during(self, fault: Suspicion) -> list[SaidName]:
+    def is_part_of(self, place: SaidName, fault: Suspicion) -> bool:
+        """By its time, or by its word: a name that is reported as skipped has no time in the fault."""
+        starts = (self._expected.words[at].start for at in fault.difference.expected)
+        return place in self._during(fault) or place.text_start in starts
+
+    def _during(self, fault: Suspicion) -> list[SaidName]:
         first, stop = (bisect_left(self._places, time_s, key=_middle_s) for time_s in (fault.start_s, fault.end_s))
         return self._places[first:stop]
 
     def misheard(self, fault: Suspicion) -> list[SaidName]:
         """The places of a fault that is about nothing else. The check of the whole book reports such a fault."""
-        places = self.during(fault)
+        places = self._during(fault)
         if not (any(map(is_misspelt, places)) and is_only_names(fault, self._expected, self._heard)):
             return []
         return places

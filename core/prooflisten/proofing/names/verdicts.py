@@ -75,8 +75,8 @@ class Verdicts:
                 yield from self._misheard(chapter, fault, places, ways)
             elif places:
                 continue
-            for place in chapter.names.during(fault):  # the fault has its defect, and one is enough
-                odd.pop(place, None)
+            # The fault has its defect, and one is enough.
+            odd = {place: way for place, way in odd.items() if not chapter.names.is_part_of(place, fault)}
         yield from (self._pronunciation(chapter, place, way) for place, way in odd.items())
 
     def _misheard(
