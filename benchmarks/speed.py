@@ -2,8 +2,9 @@
 
     python benchmarks/speed.py BOOK/book.csv
 
-Use 30 minutes or more of real narration, and an otherwise idle machine. Exits 1 unless the audit with GE2E is at least
-1.5 times as fast as the batched transcript.
+Use 30 minutes or more of real narration, and an otherwise idle machine. A shared machine's speed drifts, so the
+programs take turns for several rounds, and each ratio is taken within a round. Exits 1 unless the audit with GE2E is at
+least 1.5 times as fast as the batched transcript, in the median round.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import tempfile
 import time
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 import stored
 
@@ -27,6 +29,7 @@ RIVALS = {
     "defaults": "faster-whisper: its defaults, word times",
     "encoder": "CTranslate2's Whisper encoder alone",
 }
+GE2E, ECAPA = "prooflisten check, GE2E", "prooflisten check, untrained ECAPA"
 LEAST_RATIO = 1.5
 ROOT = Path(__file__).parent.parent
 
@@ -88,13 +91,42 @@ def time_by_step(home: Path, wall_s: float) -> dict[str, float]:
     return parts | {"start-up, submission, reports": wall_s - sum(parts.values())}
 
 
+def transcript(manifest: Path, rival: str) -> Timer:
+    with Timer() as timer:
+        subprocess.run([sys.executable, __file__, manifest, "--rival", rival], check=True)
+    return timer
+
+
+def untrained_ecapa(folder: Path) -> str:
+    command = [sys.executable, "-m", "tests.support.ecapa", folder]
+    subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
+    return str(folder)
+
+
+def ratios(rounds: list[dict[str, Timer]], label: str) -> list[float]:
+    return [timers[RIVALS["batched"]].wall_s / timers[label].wall_s for timers in rounds]
+
+
+def print_rounds(rounds: list[dict[str, Timer]], audio_s: float) -> None:
+    print(f"{'medians':<46}{'wall s':>8}{'CPU s':>8}{'x real time':>13}{'x batched':>11}   in each round")
+    for label in rounds[0]:
+        wall_s = median(timers[label].wall_s for timers in rounds)
+        cpu_s = median(timers[label].cpu_s for timers in rounds)
+        each = ratios(rounds, label)
+        speeds = f"{audio_s / wall_s:>13.1f}{median(each):>11.2f}   " + " ".join(f"{ratio:.2f}" for ratio in each)
+        print(f"{label:<46}{wall_s:>8.1f}{cpu_s:>8.1f}{speeds}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("manifest", type=Path, help="a CSV file with the columns audio and manuscript")
     parser.add_argument("--quick", action="store_true", help="leave out the audit with ECAPA")
+    parser.add_argument("--rounds", type=int, default=3, help="how often to run each program (default 3)")
     parser.add_argument("--also", choices=RIVALS, action="append", default=[], help="time another rival too")
     parser.add_argument("--rival", choices=RIVALS, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
     manifest, settings = arguments.manifest.resolve(), load_settings()
     files = [manifest.parent / row["audio"] for row in csv.DictReader(manifest.read_text("utf-8").splitlines())]
     model = str(whisper_folder(settings.recogniser.model, settings.model_cache))
@@ -105,34 +137,26 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         audit(ROOT / "examples/book", scratch / "warm-up", "ge2e")  # downloads and caches are no part of the figures
-        audits = {"prooflisten check, GE2E": audit(manifest, scratch / "ge2e", "ge2e")}
-        audio_s = stored.query(scratch / "ge2e", "select sum(audio_s) from blocks")[0][0]
-        parts = time_by_step(scratch / "ge2e", audits["prooflisten check, GE2E"].wall_s)
-        again = audit(manifest, scratch / "ge2e", "ge2e")
-        if not arguments.quick:
-            subprocess.run(
-                [sys.executable, "-m", "tests.support.ecapa", scratch / "model"],
-                cwd=ROOT,
-                check=True,
-                stdout=subprocess.DEVNULL,
-            )
-            audits["prooflisten check, untrained ECAPA"] = audit(manifest, scratch / "ecapa", str(scratch / "model"))
-    rivals = {}
-    for name in dict.fromkeys(["batched", *arguments.also]):
-        with Timer() as rivals[RIVALS[name]]:
-            subprocess.run([sys.executable, __file__, manifest, "--rival", name], check=True)
+        ecapa = None if arguments.quick else untrained_ecapa(scratch / "model")
+        rounds = []
+        for number in range(arguments.rounds):
+            home = scratch / f"ge2e-{number}"
+            timers = {GE2E: audit(manifest, home, "ge2e")}
+            timers |= {RIVALS[name]: transcript(manifest, name) for name in dict.fromkeys(["batched", *arguments.also])}
+            if ecapa:
+                timers[ECAPA] = audit(manifest, scratch / f"ecapa-{number}", ecapa)
+            rounds.append(timers)
+        audio_s = stored.query(home, "select sum(audio_s) from blocks")[0][0]
+        parts = time_by_step(home, timers[GE2E].wall_s)
+        again = audit(manifest, home, "ge2e")
 
-    base_s = rivals[RIVALS["batched"]].wall_s
     print(f"{audio_s / 60:.1f} min of audio, {settings.recogniser.model}, {threads()} threads")
-    print(f"{'':<46}{'wall s':>8}{'CPU s':>8}{'x real time':>13}{'x batched':>11}")
-    for label, timer in (audits | rivals).items():
-        speeds = f"{audio_s / timer.wall_s:>13.1f}{base_s / timer.wall_s:>11.2f}"
-        print(f"{label:<46}{timer.wall_s:>8.1f}{timer.cpu_s:>8.1f}{speeds}")
-    print("\nthe audit with GE2E, by step")
+    print_rounds(rounds, audio_s)
+    print("\nthe last audit with GE2E, by step")
     for label, seconds in (*parts.items(), ("total", sum(parts.values()))):
         print(f"  {label:<44}{seconds:>8.1f}")
-    print(f"\nthe unchanged book again: {again.wall_s:.1f} s, {again.wall_s / sum(parts.values()):.1%} of the first")
-    holds = base_s / audits["prooflisten check, GE2E"].wall_s >= LEAST_RATIO
+    print(f"\nthe unchanged book again: {again.wall_s:.1f} s, {again.wall_s / sum(parts.values()):.1%} of that")
+    holds = median(ratios(rounds, GE2E)) >= LEAST_RATIO
     print(f"{'holds' if holds else 'FAILS'}: at least {LEAST_RATIO} times as fast")
     return sys.exit(not holds)
 
