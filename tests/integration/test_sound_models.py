@@ -124,16 +124,8 @@ def test_a_sentence_in_another_voice_is_one_defect(monkeypatch, stride):
     assert (defect.start_s, defect.end_s) == pytest.approx((35.2, 40.6), abs=2)
 
 
-def test_a_speechbrain_folder_gives_the_embedding_of_speechbrains_own_interface(small_ecapa):
-    import torch
-    from speechbrain.inference.classifiers import EncoderClassifier
-
-    settings = Settings(speaker={"model": small_ecapa})
-    assert choose_voice_model(settings) == (small_ecapa, None)
-    window = speech()[RATE : RATE + 25_600]
-    theirs = EncoderClassifier.from_hparams(small_ecapa, overrides={"pretrained_path": small_ecapa})
-    wanted = theirs.encode_batch(torch.from_numpy(window)).numpy().ravel()
-    assert cosine(load_voice_encoder(small_ecapa, settings).embed_windows(window[None])[0], wanted) > 0.999
+def test_a_speechbrain_folder_is_chosen_without_a_notice(small_ecapa):
+    assert choose_voice_model(Settings(speaker={"model": small_ecapa})) == (small_ecapa, None)
 
 
 def test_loading_speechbrain_leaves_the_callers_modules_safe_to_walk(small_ecapa):

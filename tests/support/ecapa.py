@@ -22,6 +22,7 @@ embedding_model: !new:speechbrain.lobes.models.ECAPA_TDNN.ECAPA_TDNN
     dilations: [1, 2, 3, 4, 1]
     attention_channels: {attention}
     lin_neurons: 192
+    {option}
 classifier: !new:speechbrain.lobes.models.ECAPA_TDNN.Classifier
     input_size: 192
     out_neurons: {speakers}
@@ -42,13 +43,13 @@ pretrainer: !new:speechbrain.utils.parameter_transfer.Pretrainer
 """
 
 
-def save_ecapa(folder, *, real_size=False, seed=0):
-    """Returns the folder, which `speaker.model` can name."""
+def save_ecapa(folder, *, real_size=False, seed=0, option=""):
+    """Returns the folder, which `speaker.model` can name. `option` is one more line of the network's recipe."""
     import torch
     from hyperpyyaml import load_hyperpyyaml
 
     width, attention, speakers = (1024, 128, 7205) if real_size else (32, 16, 4)
-    recipe = RECIPE.format(width=width, joined=3 * width, attention=attention, speakers=speakers)
+    recipe = RECIPE.format(width=width, joined=3 * width, attention=attention, speakers=speakers, option=option)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "hyperparams.yaml").write_text(recipe)
     with torch.random.fork_rng():

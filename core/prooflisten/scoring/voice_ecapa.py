@@ -1,16 +1,21 @@
 """SpeechBrain's speaker encoders, of which ECAPA-TDNN is the default."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from prooflisten.audio.block import Samples
 from prooflisten.models.device import torch_device
 from prooflisten.models.sources import FolderSource, find_source, reach_hub
-from prooflisten.models.threads import thread_count
+from prooflisten.models.threads import thread_count, threads_side_by_side
 from prooflisten.scoring.voice_encoder import VoiceEncoder
 
 ECAPA = "speechbrain/spkrec-ecapa-voxceleb"
 RECIPE, WEIGHTS = "hyperparams.yaml", "embedding_model.ckpt"
+_WINDOWS_AT_ONCE = 3  # more are no faster on a CPU, and ONNX Runtime would keep their memory
 
 
 def speechbrain_folder(model: str, cache: Path) -> Path:
@@ -50,20 +55,43 @@ class SpeechBrainEncoder(VoiceEncoder):
     def __init__(self, name: str, folder: Path, device: str, threads: int | None) -> None:
         from speechbrain.inference.classifiers import EncoderClassifier
 
+        from prooflisten.scoring.voice_ecapa_graph import has_published_layout
+
         disarm_lazy_modules()
-        self.name, self._threads = name, thread_count(threads)
         chosen = torch_device(device)
-        self._model = EncoderClassifier.from_hparams(
+        model = EncoderClassifier.from_hparams(
             source=str(folder),
             overrides={"pretrained_path": str(folder)},  # the recipe names the hub, even in a folder of one's own
             overrides_must_match=False,
             run_opts={"device": "cuda:0" if chosen == "cuda" else chosen},
         )
+        self.name, self._threads = name, thread_count(threads)
+        self._network: Callable[[Any], Any] = model.encode_batch
+        if chosen == "cpu" and has_published_layout(model.mods.embedding_model):
+            self._network = _in_onnx(model.mods, threads_side_by_side(self._threads))
 
     def _encode(self, windows: Samples) -> Samples:
         import torch
 
         torch.set_num_threads(self._threads)
         with torch.inference_mode():
-            vectors: Samples = self._model.encode_batch(torch.from_numpy(windows))[:, 0].cpu().numpy()
+            vectors: Samples = self._network(torch.from_numpy(windows))[:, 0].cpu().numpy()
         return vectors
+
+
+def _in_onnx(modules: Any, threads: int) -> Callable[[Any], Any]:
+    """SpeechBrain's `encode_batch`, in under half of its time. The features are still those of the model's recipe."""
+    import torch
+
+    from prooflisten.models.networks.onnx_session import Session
+    from prooflisten.scoring.voice_ecapa_graph import ecapa_graph
+
+    session = Session(ecapa_graph(modules.embedding_model), threads)
+    compute_features, normalise = modules.compute_features, modules.mean_var_norm
+
+    def encode_batch(windows: Any) -> Any:
+        features = normalise(compute_features(windows.float()), torch.ones(len(windows)))
+        vectors = [session(group.contiguous().numpy())[0] for group in features.split(_WINDOWS_AT_ONCE)]
+        return torch.from_numpy(np.concatenate(vectors))
+
+    return encode_batch
