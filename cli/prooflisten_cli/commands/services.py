@@ -85,13 +85,11 @@ def up(pool_size: PoolSize = None, flower_port: FlowerPort = FLOWER_PORT, metric
 
 
 def _start() -> "Settings":
-    if os.name == "nt":
-        raise UsageError("a cluster needs Linux or macOS: on Windows, use `check` or `serve`")
+    if os.name != "posix":
+        raise UsageError("a cluster needs Linux or macOS: on Windows, use `check` or `serve`, WSL or the containers")
     from prooflisten.settings import load_settings
     from prooflisten_workers.cluster.logs import start_logging
 
-    if os.name != "posix":
-        raise UsageError("Celery's workers need Linux or macOS: use `prooflisten check`, WSL or the containers")
     settings = load_settings()
     start_logging(settings.host)
     return settings
