@@ -159,4 +159,4 @@ def test_prune_keeps_the_last_sound_take_of_a_chapter_whose_new_one_is_unreadabl
         submit(home, home.book("book", 1), "book")
         home.write("book/01.wav", "no audio")
         submit(home, "book", "book")
-        assert "Pruned 0 files" in home.run("project", "prune")[1]
+        assert "Pruned 0 files of book," in home.run("project", "prune")[1]

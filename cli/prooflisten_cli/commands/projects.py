@@ -127,7 +127,8 @@ def prune(
         rows = [(each.batch_id, each.file, _size(each.size)) for each in old[:MOST_ROWS]]
         print_table(("Batch", "File", "Size"), rows, right=("Batch", "Size"))
         print(f"and {len(old) - MOST_ROWS} more\n" if old[MOST_ROWS:] else "", end="")
-    listed = f"{counted(len(old), 'file')} of {project.name} ({_size(sum(each.size for each in old))})"
+    listed = f"{counted(len(old), 'file')} of {project.name}"
+    listed += f" ({_size(sum(each.size for each in old))})" if old else ""
     print(
         plain(f"Would prune {listed}." if dry_run else f"Pruned {listed}, and freed {_size(sweep(database, media))}.")
     )
