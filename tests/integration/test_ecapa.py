@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-import torch
-from speechbrain.inference.classifiers import EncoderClassifier
 
 from prooflisten.scoring.voice import load_voice_encoder
+from prooflisten.scoring.voice_ecapa import disarm_lazy_modules
 from prooflisten.scoring.voice_ecapa_graph import has_published_layout
 from prooflisten.scoring.voice_encoder import LEVEL_DB, unit
 from prooflisten.settings import Settings
@@ -17,6 +16,10 @@ WINDOW = 25_600
 
 def fitted_to(windows, folder):
     """Gives each layer a normalisation of its own, as training does. Without it, all vectors are nearly the same."""
+    import torch
+    from speechbrain.inference.classifiers import EncoderClassifier
+
+    disarm_lazy_modules()
     model = EncoderClassifier.from_hparams(str(folder), overrides={"pretrained_path": str(folder)})
     network = model.mods.embedding_model
     random = torch.Generator().manual_seed(0)
@@ -42,6 +45,8 @@ def fitted_to(windows, folder):
     ],
 )
 def test_the_vectors_are_speechbrains(tmp_path, recipe, runs_in_onnx):
+    import torch
+
     windows = speech()[: 7 * WINDOW].reshape(7, WINDOW)
     windows = windows * (10 ** (LEVEL_DB / 20) / windows.std(axis=1, keepdims=True))
     theirs = fitted_to(windows, save_ecapa(tmp_path, **recipe))
