@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
@@ -96,6 +95,8 @@ def _start() -> "Settings":
 
 
 def _run_here(service: "Service") -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    from prooflisten_workers.cluster.stopping import exit_on
+
+    exit_on(signal.SIGTERM)
     with suppress(KeyboardInterrupt):
         service.run()

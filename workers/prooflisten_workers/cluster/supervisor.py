@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from celery.platforms import set_pdeathsig
 
 from prooflisten.errors import ProoflistenError
+from prooflisten_workers.cluster.stopping import exit_on
 
 log = logging.getLogger(__name__)
 
@@ -80,8 +81,7 @@ def _run(service: Service, supervisor_pid: int) -> None:
     set_pdeathsig("SIGKILL")
     if os.getppid() != supervisor_pid:
         return
-    for number in STOP_SIGNALS:
-        signal.signal(number, lambda *_: sys.exit(0))
+    exit_on(*STOP_SIGNALS)
     try:
         service.run()
     except (ProoflistenError, OSError) as error:
