@@ -80,7 +80,7 @@ class SpeechBrainEncoder(VoiceEncoder):
 
 
 def _in_onnx(modules: Any, threads: int) -> Callable[[Any], Any]:
-    """SpeechBrain's `encode_batch`, in under half of its time. The features are still those of the model's recipe."""
+    """SpeechBrain's `encode_batch`, in under half of its processor time. The features are still the recipe's."""
     import torch
 
     from prooflisten.models.networks.onnx_session import Session

@@ -76,11 +76,10 @@ class _EcapaGraph(Graph):
     def convolve(self, rows: str, convolution: Module) -> str:
         """As one product, with each frame's neighbours beside it."""
         conv = convolution.conv
-        gap = conv.dilation[0]
-        if span := gap * (conv.kernel_size[0] - 1):
-            padded = self.node("Pad", rows, self.integers(0, span // 2, 0, 0, span // 2, 0), mode="reflect")
-            bounds = [(start, start - span or 2**62, _FRAMES) for start in range(0, span + 1, gap)]
-            rows = self.join(*(self.node("Slice", padded, *map(self.integers, one)) for one in bounds))
+        size, gap = conv.kernel_size[0], conv.dilation[0]
+        if margin := gap * (size - 1) // 2:
+            padded = self.node("Pad", rows, self.integers(0, margin, 0, 0, margin, 0), mode="reflect")
+            rows = self.runs(padded, size, gap=gap)
         return self.node("Add", self._product(rows, _matrix(conv)), self.constant(_array(conv.bias)))
 
     def normalise(self, rows: str, batch_norm: Module) -> str:

@@ -10,7 +10,6 @@ from prooflisten.models.networks.onnx_session import Session
 
 # Without VNNI, x86 adds products in pairs, in 16 bits. A wider range overflows, and a narrower one rounds more.
 _ROW_RANGE = 80
-_TO_THE_END = 2**62
 
 
 class OnnxRuntime:
@@ -67,8 +66,7 @@ class OnnxLayers(Graph):
     def sliding(self, rows: str, size: int, stride: int, padding: int = 0) -> str:
         if padding:
             rows = self.node("Pad", rows, self.integers(0, padding, 0, 0, padding, 0))
-        bounds = [(tap, tap + 1 - size or _TO_THE_END, 1, stride) for tap in range(size)]
-        return self.node("Concat", *(self.node("Slice", rows, *map(self.integers, one)) for one in bounds), axis=2)
+        return self.runs(rows, size, stride=stride)
 
     def by_head(self, rows: str, heads: int) -> str:
         return self.node("Transpose", self.node("Reshape", rows, self.integers(0, 0, heads, -1)), perm=[0, 2, 1, 3])

@@ -14,6 +14,7 @@ from prooflisten.models.networks.onnx_session import Model
 _OPSET, _IR_VERSION = 20, 9
 _CONTRIBUTED = "com.microsoft"  # ONNX Runtime's own operators
 _LARGE = 10_000  # numbers; writing so many into the graph and reading them back would double the time to load
+_TO_THE_END = 2**62
 
 
 class Graph:
@@ -54,6 +55,12 @@ class Graph:
         names, domain = [next(self._names) for _ in range(outputs)], _CONTRIBUTED if contributed else ""
         self._model.graph.node.append(helper.make_node(operator, inputs, names, domain=domain, **attributes))
         return names
+
+    def runs(self, rows: str, size: int, *, stride: int = 1, gap: int = 1) -> str:
+        """Each run of `size` rows, which lie `gap` apart, as one row. The shape is (batch, row, width)."""
+        span = gap * (size - 1)
+        bounds = [(start, start - span or _TO_THE_END, 1, stride) for start in range(0, span + 1, gap)]
+        return self.node("Concat", *(self.node("Slice", rows, *map(self.integers, one)) for one in bounds), axis=2)
 
     def model(self, outputs: Sequence[str]) -> Model:
         self._model.graph.output.extend(
